@@ -10,6 +10,7 @@ from mcp_memory.clients.events import Answer, Event, Moment
 from mcp_memory.conversation.itinerary import Itinerary
 from mcp_memory.conversation.state import fingerprint
 from mcp_memory.conversation.tool_call import ToolCall
+from mcp_memory.disk.files import is_within
 from mcp_memory.errors import WrongCall
 from mcp_memory.repo import paths, projects, trouble_log
 from mcp_memory.repo.repo import MEMORY_FOLDER, Repo
@@ -80,7 +81,7 @@ def _divided(client: Client, event: Event) -> list[Share]:
     own = _own_repository(launch, event)
 
     def elsewhere(repo: Repo, seen: Event, only_guards: bool = False) -> Share:
-        guest = _StartedElsewhere(client, projects.is_within(repo.root, os.path.realpath(launch)))
+        guest = _StartedElsewhere(client, is_within(repo.root, os.path.realpath(launch)))
         return Share(repo, cast(Client, guest), seen, True, only_guards)
 
     if event.moment in _FOR_ALL_VISITED or event.proposes:

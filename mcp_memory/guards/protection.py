@@ -3,6 +3,7 @@
 import os
 from collections.abc import Mapping
 
+from mcp_memory.disk.files import is_within
 from mcp_memory.repo.repo import MEMORY_FOLDER
 from mcp_memory.repo.scope import Target, holds
 from mcp_memory.shell.calls import Call
@@ -36,7 +37,7 @@ def _is_a_decision(call: Call) -> bool:
 
 def _is_local_memory(workspace: Workspace, path: str) -> bool:
     real = os.path.realpath(path)
-    if (real + os.sep).startswith(workspace.repo.local_dir + os.sep):
+    if is_within(real, workspace.repo.local_dir):
         return True
     if not path.endswith("profile.md"):
         return False

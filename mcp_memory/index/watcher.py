@@ -10,6 +10,7 @@ import threading
 from watchdog import events
 from watchdog.observers import Observer
 
+from mcp_memory.disk.files import is_within
 from mcp_memory.notes.record import Place
 from mcp_memory.repo.scope import nfc
 
@@ -94,7 +95,7 @@ class Watcher(events.FileSystemEventHandler):
         for place, base in self._bases.items():
             if path == base:
                 self._watched.pop(base, None)
-            elif path.startswith(base + os.sep):
+            elif is_within(path, base):
                 below_base = folder[len(base + os.sep) :].replace(os.sep, "/")
                 self._changed_folders.add((place, nfc(below_base)))
 

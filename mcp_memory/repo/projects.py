@@ -2,7 +2,7 @@
 
 import os
 
-from mcp_memory.disk.files import names_in
+from mcp_memory.disk.files import is_within, names_in
 from mcp_memory.repo import paths
 from mcp_memory.repo.repo import MEMORY_FOLDER, Repo, find_git
 
@@ -41,10 +41,6 @@ def is_common_ground(folder: str) -> bool:
         return True
     temporary = ("/tmp", os.environ.get("TMPDIR"), os.environ.get("TEMP"))
     return folder in map(os.path.realpath, filter(None, temporary))
-
-
-def is_within(path: str, folder: str) -> bool:
-    return os.path.normcase(os.path.join(path, "")).startswith(os.path.normcase(os.path.join(folder, "")))
 
 
 def other_project(own: Repo, path: str) -> Repo | None:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from mcp_memory import __version__
 from mcp_memory.disk import files, stamps
 from mcp_memory.disk.derived import Derived
+from mcp_memory.disk.files import is_within
 from mcp_memory.errors import GitFailed, Unreadable, WrongCall
 from mcp_memory.repo.git_state import GitSettings, GitState, Head
 from mcp_memory.repo.scope import nfc
@@ -140,9 +141,9 @@ class Repo:
 
     def relative(self, absolute: str) -> str | None:
         """The root-relative form of a normalised absolute path, or None if it lies outside."""
-        root = self.root.rstrip(os.sep) + os.sep
-        if not os.path.normcase(absolute + os.sep).startswith(os.path.normcase(root)):
+        if not is_within(absolute, self.root):
             return None
+        root = os.path.join(self.root, "")
         return nfc(absolute[len(root) :].replace(os.sep, "/"))
 
     def real(self, path: str) -> str | None:

@@ -4,12 +4,14 @@ import os
 from collections.abc import Sequence
 from typing import Any
 
+from mcp_memory.disk.files import is_within
 from mcp_memory.errors import WrongCall
 from mcp_memory.intake.receipt import Proposal
 from mcp_memory.memory import MAX_OTHER_FILES, MIN_REPLY_CHARS, Memory
 from mcp_memory.notes.record import Privacy
 from mcp_memory.repo import paths, projects
 from mcp_memory.repo.repo import Repo
+from mcp_memory.repo.scope import holds
 from mcp_memory.server.backlog import Backlog
 
 _MAX_OTHERS_OPEN = 6
@@ -71,11 +73,11 @@ class Memories:
 
     def _from_root(self, root: str, given: str) -> str:
         """In a folder of clones, an agent may start a path with the clone's name."""
-        if root == self._repo.root or not projects.is_within(root, self._repo.root):
+        if root == self._repo.root or not is_within(root, self._repo.root):
             return given
         prefix = os.path.relpath(root, self._repo.root).replace(os.sep, "/")
         path = given.replace("\\", "/").removeprefix("./")
-        if not f"{path}/".startswith(f"{prefix}/") or not paths.is_nearer(path, self._repo.root, root):
+        if not holds(prefix, path) or not paths.is_nearer(path, self._repo.root, root):
             return given
         return path.removeprefix(prefix).lstrip("/") or "."
 

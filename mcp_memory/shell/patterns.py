@@ -11,6 +11,7 @@ from functools import cached_property
 from itertools import islice
 from typing import TYPE_CHECKING
 
+from mcp_memory.disk.files import is_within
 from mcp_memory.shell.calls import UNKNOWN
 
 if TYPE_CHECKING:
@@ -96,9 +97,9 @@ class Patterns:
         if not entry.is_dir(follow_symlinks=False):
             return False
         path = os.path.normpath(entry.path)
-        if not path.startswith(self._root + os.sep):
+        if path == self._root or not is_within(path, self._root):
             return True
-        return not self._ignores.cover(path[len(self._root) + 1 :].replace(os.sep, "/"), is_folder=True)
+        return not self._ignores.cover(os.path.relpath(path, self._root).replace(os.sep, "/"), is_folder=True)
 
     def _may_compile(self, pattern: str) -> bool:
         if len(pattern) > _MAX_PATTERN_CHARS or self._entries_left <= 0 or re.search(_WIDE_RANGE, pattern):

@@ -5,9 +5,10 @@ import os
 from mcp_memory.conversation.failures import trimmed
 from mcp_memory.conversation.fixes import only_looks
 from mcp_memory.conversation.locations import commands, mentions, scripts, verdicts
-from mcp_memory.conversation.locations.listing import Listing, encloses
+from mcp_memory.conversation.locations.listing import Listing
 from mcp_memory.conversation.locations.modules import Modules
 from mcp_memory.conversation.tool_call import ToolCall
+from mcp_memory.disk.files import is_within
 from mcp_memory.repo.repo import Repo
 from mcp_memory.repo.scope import Target, common_ancestor, holds
 from mcp_memory.shell.calls import Call
@@ -59,10 +60,10 @@ def _below(found: list[str], folders: list[str]) -> list[str]:
     """Without those that say no more than the command's own folders do."""
     narrower = []
     for folder in dict.fromkeys(found):
-        if os.path.isdir(folder) and not any(encloses(folder, own) for own in folders):
+        if os.path.isdir(folder) and not any(is_within(own, folder) for own in folders):
             narrower.append(folder)
     return narrower
 
 
 def _overlaps(path: str, folders: list[str]) -> bool:
-    return any(encloses(folder, path) or encloses(path, folder) for folder in folders)
+    return any(is_within(path, folder) or is_within(folder, path) for folder in folders)

@@ -3,8 +3,8 @@
 import os
 from itertools import pairwise
 
-from mcp_memory.conversation.locations.listing import encloses
 from mcp_memory.conversation.locations.modules import Modules
+from mcp_memory.disk.files import is_within
 from mcp_memory.shell.calls import UNKNOWN, Call, Script
 from mcp_memory.shell.selectors import Tool, selected
 
@@ -42,7 +42,7 @@ def only_folder(calls: list[Call], folders: list[str], modules: Modules) -> list
                 return []  # a pattern, perhaps, which selects others too
             found.add(folder)
     deepest = max(found, key=len, default=None)
-    if deepest is None or not all(encloses(folder, deepest) for folder in found):
+    if deepest is None or not all(is_within(deepest, folder) for folder in found):
         return []
     return [deepest]
 

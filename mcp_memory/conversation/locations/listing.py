@@ -9,7 +9,7 @@ import time
 from functools import cached_property
 from typing import NamedTuple
 
-from mcp_memory.disk.files import names_in
+from mcp_memory.disk.files import is_within, names_in
 from mcp_memory.repo.paths import MANIFESTS
 from mcp_memory.repo.repo import MEMORY_FOLDER, Repo
 from mcp_memory.repo.scope import common_ancestor, holds, join, lineage, nfc, parent
@@ -25,12 +25,6 @@ class _Snapshot(NamedTuple):
     files: str  # "/path\n" for each: one string loads and is searched many times faster than a list
     folders: list[str]
     manifests: list[str]
-
-
-def encloses(folder: str, path: str) -> bool:
-    """Both are absolute and normalised."""
-    start = os.path.normcase(folder).rstrip(os.sep) + os.sep
-    return (os.path.normcase(path) + os.sep).startswith(start)
 
 
 class Listing:
@@ -51,7 +45,7 @@ class Listing:
         found = []
         for path in self._ending_with(nfc(ending)):
             absolute = self.absolute(path)
-            if any(encloses(folder, absolute) for folder in folders) and os.path.isfile(absolute):
+            if any(is_within(absolute, folder) for folder in folders) and os.path.isfile(absolute):
                 found.append(path)
         if len(set(map(self._module_of, found))) != 1:
             return None

@@ -5,8 +5,9 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from mcp_memory.conversation.locations.listing import Listing, encloses
+from mcp_memory.conversation.locations.listing import Listing
 from mcp_memory.conversation.locations.verdicts import Line
+from mcp_memory.disk.files import is_within
 
 _MAX_NAMES = 200
 _MAX_SEARCHES = 60
@@ -50,7 +51,7 @@ def files_in(lines: list[Line], bases: Bases, listing: Listing) -> list[str]:
     for mention in list(dict.fromkeys(_mentions(lines, bases.root)))[:_MAX_NAMES]:
         readings = _readings(mention, bases)
         if len(readings) == 1:
-            if mention.is_source or any(encloses(folder, readings[0]) for folder in bases.failed or bases.folders):
+            if mention.is_source or any(is_within(readings[0], folder) for folder in bases.failed or bases.folders):
                 found += readings
         elif not readings and searches and _may_search_for(mention):
             searches -= 1

@@ -4,8 +4,9 @@ import os
 import re
 from functools import cached_property
 
-from mcp_memory.conversation.locations.listing import Listing, encloses
+from mcp_memory.conversation.locations.listing import Listing
 from mcp_memory.disk import stamps
+from mcp_memory.disk.files import is_within
 from mcp_memory.repo.repo import Repo
 from mcp_memory.repo.scope import lineage
 from mcp_memory.shell.selectors import Tool
@@ -64,7 +65,7 @@ class Modules:
         return found.pop()
 
     def _is_near(self, module: str) -> bool:
-        return any(encloses(os.path.realpath(folder), module) for folder in self._folders)
+        return any(is_within(module, os.path.realpath(folder)) for folder in self._folders)
 
     @cached_property
     def _by_name(self) -> dict[str, list[str]]:
