@@ -11,8 +11,8 @@ import tomlkit
 from mcp_memory.disk.patches import Patch
 from mcp_memory.errors import Refusal, Unreadable
 from mcp_memory.repo.repo import Repo
-from mcp_memory.setup import jsonc
-from mcp_memory.setup.jsonc import Path
+from mcp_memory.text import jsonc
+from mcp_memory.text.jsonc import Path
 
 # Cursor's hooks file needs a version, so with only that it holds nothing.
 _EMPTY_VALUES: tuple[object, ...] = ({}, [], {"version": 1})

@@ -21,9 +21,9 @@ from mcp_memory.repo.paths import MAX_PATH_CHARS
 from mcp_memory.rules import header, quirks, triggers
 from mcp_memory.rules.dialects import DIALECTS
 from mcp_memory.rules.passages import Document
-from mcp_memory.setup import jsonc
 from mcp_memory.shell import parser, touches
 from mcp_memory.shell.calls import Shell
+from mcp_memory.text import jsonc
 from mcp_memory.text.conflicts import check_no_conflict
 from scripts.fuzz import grammars
 from scripts.fuzz.inputs import Grammar

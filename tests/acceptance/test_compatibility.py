@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from mcp_memory.setup import jsonc
 from mcp_memory.setup.probes import posix_shell
+from mcp_memory.text import jsonc
 from scripts import surface
 from tests.support import Hooks, connect
 from tests.support.project import FIXTURE_SUFFIX

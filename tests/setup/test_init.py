@@ -9,8 +9,8 @@ import mcp_memory
 from mcp_memory import clients
 from mcp_memory.clients import CLIENTS
 from mcp_memory.clients.commands import SERVER
-from mcp_memory.setup import jsonc
 from mcp_memory.setup.probes import posix_shell
+from mcp_memory.text import jsonc
 
 ALL = [f"--client={name}" for name in CLIENTS]
 EXISTING = {

@@ -8,7 +8,8 @@ import pytest
 from mcp_memory import clients
 from mcp_memory.clients.commands import SERVER
 from mcp_memory.errors import Refusal, WrongCall
-from mcp_memory.setup import jsonc, released
+from mcp_memory.setup import released
+from mcp_memory.text import jsonc
 from tests.setup.wiring import contents, init, write_released_wiring
 from tests.support import Project
 
