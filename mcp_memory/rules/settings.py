@@ -1,8 +1,7 @@
 """What config files say about rules: which other files hold some, and which are shut out."""
 
-import json
+import math
 import os
-import re
 import tomllib
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -14,12 +13,10 @@ from mcp_memory.repo.repo import MEMORY_FOLDER, Repo
 from mcp_memory.repo.scope import Scope, Target, join, match, nfc
 from mcp_memory.rules.dialects import DIALECTS, INCLUDED
 from mcp_memory.rules.dialects.base import Dialect, Setting
+from mcp_memory.text import jsonc
 
 ANCHORED = Style(names_float=False, descendants=False)
 _OWN_CONFIG = f"{MEMORY_FOLDER}/config.toml"
-_STRING = r'(?P<string>"(?:\\.|[^"\\\n])*+"?)'
-_COMMENT = re.compile(rf"(?s){_STRING}|//[^\n]*|/\*.*?(?:\*/|\Z)")
-_TRAILING_COMMA = re.compile(rf"{_STRING}|,(?=\s*+[\]}}])")
 
 
 class Value(NamedTuple):
@@ -82,8 +79,8 @@ def _parsed(path: str, text: str, key: str) -> Any:
             return tomllib.loads(text)
         if path.endswith(".yml"):
             return yaml.safe_load(text)
-        return json.loads(_TRAILING_COMMA.sub(r"\g<string>", _COMMENT.sub(r"\g<string>", text)))
-    except (ValueError, RecursionError, yaml.YAMLError):
+        return jsonc.load(text, max_values=math.inf)
+    except (Unreadable, ValueError, RecursionError, yaml.YAMLError):
         raise Unreadable(f"cannot be parsed, so its `{key}` is ignored", "correct its syntax") from None
 
 

@@ -1,1 +1,1 @@
-"""Small helpers for text: dates, frontmatter and plurals."""
+"""Small helpers for text: dates, frontmatter, JSON with comments and plurals."""

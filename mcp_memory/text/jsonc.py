@@ -1,4 +1,4 @@
-"""Editing JSON in place, so that its comments, order and layout survive. Editors allow comments in it."""
+"""Reading JSON, and editing it in place so that its comments, order and layout survive."""
 
 import json
 import math
