@@ -114,8 +114,12 @@ class ClaudeCode(Client):
             yield Obstacle("server", "switches it off.", "Remove it from disabledMcpjsonServers.")
 
 
+def home_folder() -> str:
+    return os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser("~/.claude")
+
+
 def _user_settings() -> str:
-    return os.path.join(os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser("~/.claude"), "settings.json")
+    return os.path.join(home_folder(), "settings.json")
 
 
 def _with_result(event: Event, raw: Json) -> Event:

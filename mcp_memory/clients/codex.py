@@ -39,7 +39,7 @@ class Codex(Client):
         return _wiring_in(".codex")
 
     def user_wiring(self) -> Wiring:
-        return _wiring_in(os.environ.get("CODEX_HOME") or os.path.expanduser("~/.codex"))
+        return _wiring_in(home_folder())
 
     def read_event(self, raw: Json) -> Event | None:
         moment = _MOMENTS.get(raw.get("hook_event_name", ""))
@@ -78,6 +78,10 @@ class Codex(Client):
 
     def hear(self, raw: Json, reply: Json) -> Heard:
         return payloads.nested_hearing(reply)
+
+
+def home_folder() -> str:
+    return os.environ.get("CODEX_HOME") or os.path.expanduser("~/.codex")
 
 
 def _wiring_in(folder: str) -> Wiring:

@@ -44,7 +44,7 @@ class CopilotCli(Client):
         return _wiring(".github/mcp.json", ".github/hooks/mcp-memory-copilot.json")
 
     def user_wiring(self) -> Wiring:
-        home = os.path.abspath(os.environ.get("COPILOT_HOME") or os.path.expanduser("~/.copilot"))
+        home = os.path.abspath(home_folder())
         return _wiring(os.path.join(home, "mcp-config.json"), os.path.join(home, "hooks", "mcp-memory-copilot.json"))
 
     def has_sent(self, raw: Json) -> bool:
@@ -113,6 +113,10 @@ class CopilotCli(Client):
     def obstacles(self, settings: Json, servers: Collection[str]) -> Iterator[Obstacle]:
         if settings.get("disableAllHooks"):
             yield Obstacle("hooks", "switches its hooks off.", "Remove disableAllHooks.")
+
+
+def home_folder() -> str:
+    return os.environ.get("COPILOT_HOME") or os.path.expanduser("~/.copilot")
 
 
 def _wiring(server_file: str, hook_file: str) -> Wiring:

@@ -102,8 +102,12 @@ class GeminiCli(Client):
                 yield Obstacle("server", "does not trust it, so a headless run hides its tools.", fix, is_partial=True)
 
 
+def home_folder() -> str:
+    return os.path.join(os.environ.get("GEMINI_CLI_HOME") or os.path.expanduser("~"), ".gemini")
+
+
 def _user_settings() -> str:
-    return os.path.join(os.environ.get("GEMINI_CLI_HOME") or os.path.expanduser("~"), _SETTINGS)
+    return os.path.join(home_folder(), "settings.json")
 
 
 def _wiring_in(settings: str) -> Wiring:

@@ -1,10 +1,10 @@
 """Claude Code's transcripts: a file for each conversation, and one for each subagent."""
 
-import os
 import re
 from collections.abc import Iterable, Iterator
 
 from mcp_memory.clients.base import Json
+from mcp_memory.clients.claude import home_folder
 from mcp_memory.clients.past.records import files_under, head, hold, items, moment, records, stamp_of, string, text_of
 from mcp_memory.clients.past.turns import Act, Reader, Transcript, Turn
 from mcp_memory.clients.transcripts import part
@@ -19,8 +19,7 @@ _SLASH_COMMAND = r"(?s)<command-name>([^<]*)</command-name>.{0,300}?<command-arg
 
 class ClaudeReader(Reader):
     def usual_files(self) -> Iterable[str]:
-        home = os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser("~/.claude")
-        return files_under(home, "projects/**/*.jsonl")
+        return files_under(home_folder(), "projects/**/*.jsonl")
 
     def transcripts_in(self, path: str) -> Iterable[Transcript]:
         for record in head(path):

@@ -1,12 +1,12 @@
 """Codex's rollout files. Its events say what happened; the model's own items also hold injected text."""
 
-import os
 import shlex
 from collections.abc import Iterable, Iterator
 from urllib.parse import urlparse
 from urllib.request import url2pathname
 
 from mcp_memory.clients.base import Json
+from mcp_memory.clients.codex import home_folder
 from mcp_memory.clients.past.records import files_under, has_passed, head, moment, records, stamp_of, string, text_of
 from mcp_memory.clients.past.turns import Act, Reader, Transcript, Turn
 from mcp_memory.clients.transcripts import part
@@ -27,8 +27,7 @@ _SCRIPT_FLAGS = ("-c", "-lc", "-Command")
 
 class CodexReader(Reader):
     def usual_files(self) -> Iterable[str]:
-        home = os.environ.get("CODEX_HOME") or os.path.expanduser("~/.codex")
-        return files_under(home, "*sessions/**/rollout-*.jsonl")
+        return files_under(home_folder(), "*sessions/**/rollout-*.jsonl")
 
     def transcripts_in(self, path: str) -> Iterable[Transcript]:
         first = next(head(path), {})

@@ -1,10 +1,10 @@
 """Copilot CLI's event logs. A subagent's events stand among the others."""
 
-import os
 import re
 from collections.abc import Iterable, Iterator
 
 from mcp_memory.clients.base import Json
+from mcp_memory.clients.copilot import home_folder
 from mcp_memory.clients.past.records import files_under, head, hold, items, moment, records, stamp_of, string
 from mcp_memory.clients.past.turns import Act, Reader, Transcript, Turn
 from mcp_memory.clients.transcripts import part
@@ -16,8 +16,7 @@ _ENDING = r"<(?:shellId: \S+ completed|exited) with exit code (-?\d+)>\s*\Z"
 
 class CopilotReader(Reader):
     def usual_files(self) -> Iterable[str]:
-        home = os.environ.get("COPILOT_HOME") or os.path.expanduser("~/.copilot")
-        return files_under(home, "session-state/*/events.jsonl")
+        return files_under(home_folder(), "session-state/*/events.jsonl")
 
     def transcripts_in(self, path: str) -> Iterable[Transcript]:
         first = next(head(path), {})

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from mcp_memory.clients.base import Json
-from mcp_memory.clients.gemini import CLIENT
+from mcp_memory.clients.gemini import CLIENT, home_folder
 from mcp_memory.clients.past.records import files_under, head, items, moment, parsed, records, stamp_of, string, text_of
 from mcp_memory.clients.past.turns import Act, Reader, Transcript, Turn
 from mcp_memory.clients.transcripts import part
@@ -20,8 +20,7 @@ _TRAILER = r"(?m)^(?:Exit Code|Signal|Process Group PGID): .*"
 
 class GeminiReader(Reader):
     def usual_files(self) -> Iterable[str]:
-        home = os.environ.get("GEMINI_CLI_HOME") or os.path.expanduser("~")
-        return files_under(home, ".gemini/tmp/*/chats/**/*.jsonl")
+        return files_under(home_folder(), "tmp/*/chats/**/*.jsonl")
 
     def transcripts_in(self, path: str) -> Iterable[Transcript]:
         first = next(head(path), {})

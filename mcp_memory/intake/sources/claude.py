@@ -4,6 +4,7 @@ import json
 import os
 import re
 
+from mcp_memory.clients.claude import home_folder
 from mcp_memory.disk import files
 from mcp_memory.errors import Unreadable
 from mcp_memory.intake.sources import agent_pages
@@ -17,7 +18,7 @@ _DASHED_IN_PROJECT_KEY = (r"[^A-Za-z0-9]", r"[/\\:]")
 
 def usual_folders(repo: Repo) -> list[str]:
     """The default one too, since it keeps what was learned before another was set."""
-    home = os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser("~/.claude")
+    home = home_folder()
     roots = [repo.root]
     if repo.common_dir:
         roots.append(os.path.dirname(repo.common_dir))
