@@ -4,7 +4,6 @@ A hook starts once for each tool call, and most have nothing to say. What only s
 """
 
 import contextlib
-import re
 import time
 from collections.abc import Callable
 from functools import cached_property
@@ -20,6 +19,7 @@ from mcp_memory.guards import definitions
 from mcp_memory.guards.definitions import Action
 from mcp_memory.replies import hooks as wording
 from mcp_memory.repo.scope import Target
+from mcp_memory.shell.calls import may_move
 from mcp_memory.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -114,7 +114,7 @@ class Handler:
     def _respond(self) -> Answer:
         event = self._event
         progress.follow(self._session, event)
-        if event.command and re.search(r"\b(?:cd|pushd|popd)\b", event.command):
+        if may_move(event.command):
             self._keep_starting_folder()
         match event.moment:
             case Moment.START:

@@ -1,7 +1,6 @@
 """Dividing a hook event among the repositories that it concerns. Each then handles its share alone."""
 
 import os
-import re
 from collections.abc import Iterable
 from typing import Any, NamedTuple, cast
 
@@ -16,12 +15,11 @@ from mcp_memory.repo import paths, projects, trouble_log
 from mcp_memory.repo.repo import MEMORY_FOLDER, Repo
 from mcp_memory.rules.record import RuleFile
 from mcp_memory.shell import touches
-from mcp_memory.shell.calls import UNKNOWN
+from mcp_memory.shell.calls import MOVES, UNKNOWN, may_move
 from mcp_memory.text.characters import one_line
 
 _LABEL_BYTES = 600  # for the words around each page
 _MIN_SHARE_BYTES = 2000
-_MOVES = ("cd", "pushd", "popd")
 _FOR_ALL_VISITED = (Moment.START, Moment.COMPACTED, Moment.AFTER_BATCH, Moment.STOP)
 
 
@@ -76,7 +74,7 @@ def shares_of(client: Client, event: Event) -> list[Share]:
 def _divided(client: Client, event: Event) -> list[Share]:
     itinerary = Itinerary(event.session)
     launch = _launch_folder(event, itinerary)
-    if event.moment == Moment.AFTER_TOOL and re.search(rf"\b(?:{'|'.join(_MOVES)})\b", event.command):
+    if event.moment == Moment.AFTER_TOOL and may_move(event.command):
         event = event._replace(cwd=itinerary.folder(_call_key(event)) or event.cwd)
     own = _own_repository(launch, event)
 
@@ -142,14 +140,14 @@ class _Reach:
         self.others: dict[str, Repo] = {}
         tool_call = ToolCall(own, event)
         calls = tool_call.script.calls
-        self.moves = [call for call in calls if call.program in _MOVES]
+        self.moves = [call for call in calls if call.program in MOVES]
         files = tool_call.written_paths + [os.path.join(event.cwd, path) for path in event.reads]
         files += [path for call in calls for path in touches.read_by(call)]
-        self._runs_in = self._roots(call.cwd for call in calls if call.words and call.program not in _MOVES)
+        self._runs_in = self._roots(call.cwd for call in calls if call.words and call.program not in MOVES)
         self.worked_in = (self._runs_in | self._roots(files)) or self._roots([event.cwd]) or {own.root}
         self._roots([event.cwd])
         for call in calls:
-            named = [word.rpartition("=")[2] for word in call.words if "/" in word or call.program in _MOVES]
+            named = [word.rpartition("=")[2] for word in call.words if "/" in word or call.program in MOVES]
             self._roots(map(call.path, named))
 
     def _roots(self, places: Iterable[str]) -> set[str]:

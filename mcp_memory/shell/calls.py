@@ -8,7 +8,9 @@ from typing import NamedTuple
 
 UNKNOWN = "\0"  # stands in a word for what only the shell can know
 AND_MORE = f"{UNKNOWN}**"  # after a folder: more of its files, which were too many to list
+MOVES = ("cd", "pushd", "popd")  # in a parsed script, whatever its shell calls them
 
+_NAMES_OF_MOVES = r"(?i)\b(?:cd|chdir|pushd|popd|(?<!-)sl|(?:set|push|pop)-location)\b"
 _MAX_ROUNDS = 50
 _WINDOWS_EXTENSIONS = (".exe", ".cmd", ".bat")
 # Each wrapper, with its flags that take a value.
@@ -208,3 +210,8 @@ def effective_folder(words: tuple[str, ...], cwd: str) -> str:
         elif program == "git" and not word.startswith("-") and words[position - 1] not in ("-C", "-c"):
             break  # after the subcommand, -C means something else
     return cwd
+
+
+def may_move(command: str) -> bool:
+    """Whether a command, in any shell, may change the shell's folder. It errs towards yes, and parses nothing."""
+    return bool(command) and re.search(_NAMES_OF_MOVES, command) is not None
