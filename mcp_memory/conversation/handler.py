@@ -14,7 +14,7 @@ from mcp_memory.clients.events import Answer, Event, Moment
 from mcp_memory.conversation import progress
 from mcp_memory.conversation.session import Session
 from mcp_memory.conversation.state import Conversation, Mark, fingerprint
-from mcp_memory.conversation.tool_call import ToolCall
+from mcp_memory.conversation.tool_call import ToolCall, call_key
 from mcp_memory.guards import definitions
 from mcp_memory.guards.definitions import Action
 from mcp_memory.replies import hooks as wording
@@ -147,7 +147,7 @@ class Handler:
         """After a command, the event's folder is where its `cd` led, not where it began."""
         event = self._event
         known = self._conversation.starting_folders
-        key = fingerprint(f"{event.agent} {event.call} {event.command}")
+        key = call_key(event)
         if event.moment == Moment.BEFORE_TOOL:
             self._conversation.starting_folders = dict([*known.items(), (key, event.cwd)][-_MAX_OPEN_CALLS:])
         elif key in known:

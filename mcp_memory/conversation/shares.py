@@ -7,8 +7,7 @@ from typing import Any, NamedTuple, cast
 from mcp_memory.clients.base import Client, Launch
 from mcp_memory.clients.events import Answer, Event, Moment
 from mcp_memory.conversation.itinerary import Itinerary
-from mcp_memory.conversation.state import fingerprint
-from mcp_memory.conversation.tool_call import ToolCall
+from mcp_memory.conversation.tool_call import ToolCall, call_key
 from mcp_memory.disk.files import is_within
 from mcp_memory.errors import WrongCall
 from mcp_memory.repo import paths, projects, trouble_log
@@ -75,7 +74,7 @@ def _divided(client: Client, event: Event) -> list[Share]:
     itinerary = Itinerary(event.session)
     launch = _launch_folder(event, itinerary)
     if event.moment == Moment.AFTER_TOOL and may_move(event.command):
-        event = event._replace(cwd=itinerary.folder(_call_key(event)) or event.cwd)
+        event = event._replace(cwd=itinerary.folder(call_key(event)) or event.cwd)
     own = _own_repository(launch, event)
 
     def elsewhere(repo: Repo, seen: Event, only_guards: bool = False) -> Share:
@@ -104,12 +103,8 @@ def _divided(client: Client, event: Event) -> list[Share]:
             shares.append(elsewhere(repo, event, only_guards=True))
     if event.moment == Moment.BEFORE_TOOL and reach.others and reach.moves:
         # Afterwards the event's folder is where the `cd` led, which may be another repository.
-        itinerary.keep(_call_key(event), event.cwd)
+        itinerary.keep(call_key(event), event.cwd)
     return shares
-
-
-def _call_key(event: Event) -> str:
-    return fingerprint(f"{event.agent} {event.call} {event.command}")
 
 
 def _launch_folder(event: Event, itinerary: Itinerary) -> str:

@@ -75,3 +75,8 @@ class ToolCall:
             except WrongCall:
                 self._located[path] = None
         return self._located[path]
+
+
+def call_key(event: Event) -> str:
+    """Unlike `command_key`, it tells two runs of one command apart."""
+    return fingerprint(f"{event.agent} {event.call} {event.command}")
