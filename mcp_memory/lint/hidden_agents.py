@@ -1,59 +1,70 @@
-"""The check on AGENTS.md files that Claude Code skips, as it does wherever a CLAUDE.md applies."""
+"""The check on AGENTS.md files that a client skips wherever a file of its own applies, as its dialect's `Hiding` says."""
 
 from collections import defaultdict
 from collections.abc import Iterator
 
+from mcp_memory.clients.commands import HOOK_PROGRAM
 from mcp_memory.lint.checkout import Checkout, Fault, Rule
 from mcp_memory.notes import evidence
 from mcp_memory.repo.scope import Target, join, lineage, match
-from mcp_memory.rules.dialects import claude
+from mcp_memory.rules.dialects import DIALECTS
+from mcp_memory.rules.dialects.base import Hiding
 from mcp_memory.rules.record import RuleFile
 
 _MAX_LISTED = 5
 _EXAMPLES = 3
-# A CLAUDE.md that repeats all but this share of the passages is taken for a copy.
+# A file that repeats all but this share of the passages is taken for a copy.
 _MAX_UNSEEN_SHARE = 0.25
 
 
 def hidden_agents_md(checkout: Checkout) -> Iterator[Fault]:
-    settings = evidence.read(checkout.repo, ".claude/settings.json") or ""
-    # Our hook sends these files, and the setting makes Claude Code load them.
-    if "mcp-memory-hook" in settings or "claude-md-and-agents-md" in settings:
+    for dialect in DIALECTS:
+        if dialect.hiding and not _gets_them_anyway(checkout, dialect.hiding):
+            own_files = [rule.file for rule in checkout.rules if rule.dialect is dialect]
+            for hider, rules in _hidden_by(checkout, dialect.hiding, own_files).items():
+                yield from _faults(dialect.hiding, hider, rules)
+
+
+def _gets_them_anyway(checkout: Checkout, hiding: Hiding) -> bool:
+    """Our hook sends these files, and a setting can make the client load them."""
+    settings = evidence.read(checkout.repo, hiding.settings) or ""
+    return HOOK_PROGRAM in settings or hiding.unless in settings
+
+
+def _faults(hiding: Hiding, hider: str, rules: list[Rule]) -> Iterator[Fault]:
+    if len(rules) > _MAX_LISTED:
+        examples = ", ".join(rule.file.path for rule in rules[:_EXAMPLES])
+        cause = f"This file keeps {hiding.client} from loading {len(rules)} {hiding.hidden} files, such as {examples}"
+        fix = f"Run `mcp-memory init`, or put a {hiding.hider} that says {hiding.import_line} beside each"
+        yield Fault(hider, 1, cause, fix)
         return
-    for hider, rules in _hidden_by(checkout).items():
-        if len(rules) > _MAX_LISTED:
-            examples = ", ".join(rule.file.path for rule in rules[:_EXAMPLES])
-            cause = f"This file keeps Claude Code from loading {len(rules)} AGENTS.md files, such as {examples}"
-            yield Fault(hider, 1, cause, "Run `mcp-memory init`, or put a CLAUDE.md that says @AGENTS.md beside each")
-            continue
-        for rule in rules:
-            fix = f"Add the line @AGENTS.md to {join(rule.base, 'CLAUDE.md')}, or run `mcp-memory init`"
-            yield Fault(rule.file.path, 1, f"Claude Code does not load this file, because {hider} exists", fix)
+    for rule in rules:
+        fix = f"Add the line {hiding.import_line} to {join(rule.base, hiding.hider)}, or run `mcp-memory init`"
+        yield Fault(rule.file.path, 1, f"{hiding.client} does not load this file, because {hider} exists", fix)
 
 
-def _hidden_by(checkout: Checkout) -> dict[str, list[Rule]]:
-    """Each hidden AGENTS.md, under the path of the nearest CLAUDE.md."""
-    claude_files = [rule.file for rule in checkout.rules if rule.dialect is claude.DIALECT]
+def _hidden_by(checkout: Checkout, hiding: Hiding, own_files: list[RuleFile]) -> dict[str, list[Rule]]:
+    """Each hidden rule, under the path of the nearest file that hides it."""
     hiders = {}
     for rule in checkout.rules:
-        if rule.file.path.endswith("CLAUDE.md") and rule.text.strip():
+        if rule.file.path.endswith(hiding.hider) and rule.text.strip():
             hiders[rule.base] = rule.file.path
 
     hidden = defaultdict(list)
     for rule in checkout.rules:
-        if rule.file.path != join(rule.base, "AGENTS.md"):
+        if rule.file.path != join(rule.base, hiding.hidden):
             continue
         above = [hiders[folder] for folder in lineage(rule.base) if folder in hiders]
-        if above and not _is_repeated(rule, claude_files):
+        if above and not _is_repeated(rule, own_files):
             hidden[above[-1]].append(rule)
     return hidden
 
 
-def _is_repeated(rule: Rule, claude_files: list[RuleFile]) -> bool:
-    """Whether Claude Code gets the text anyway, by an import, a link or a copy."""
+def _is_repeated(rule: Rule, own_files: list[RuleFile]) -> bool:
+    """Whether the client gets the text anyway, by an import, a link or a copy."""
     folder = Target(rule.base, is_folder=True)
     told: set[str] = set()
-    for file in claude_files:
+    for file in own_files:
         if match(file.scope, folder):
             told.update(passage.text for passage in file.passages)
     unseen = [passage for passage in rule.file.passages if passage.text not in told]

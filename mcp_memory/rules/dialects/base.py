@@ -95,6 +95,21 @@ class SizeCap:
         self.shared_by = shared_by
 
 
+class Hiding:
+    """`client` skips each file named `hidden` at or below one of its own that is named `hider`.
+
+    It does not if the file `settings` holds `unless`. The line `import_line` in a hider brings the text back.
+    """
+
+    def __init__(self, client: str, hider: str, hidden: str, import_line: str, settings: str, unless: str) -> None:
+        self.client = client
+        self.hider = hider
+        self.hidden = hidden
+        self.import_line = import_line
+        self.settings = settings
+        self.unless = unless
+
+
 class Template:
     """A scoped rule, as `promote` writes it.
 
@@ -173,6 +188,7 @@ class Dialect(NamedTuple):
     file_quirks: Callable[["Header", str, "Scope", "Files"], Iterable[Quirk]] | None = None
     misnamed: Mapping[str, str] = {}  # a regex for a path below any folder -> why the client skips that file
     size_cap: SizeCap | None = None
+    hiding: Hiding | None = None
 
     # What `promote` writes
     lone_file: str = ""  # takes a rule for a whole folder

@@ -8,6 +8,7 @@ from mcp_memory.repo.scope import Scope, holds, join, parent
 from mcp_memory.rules.dialects.base import (
     EVERYWHERE,
     Dialect,
+    Hiding,
     Imports,
     Location,
     Quirk,
@@ -151,6 +152,14 @@ DIALECT = Dialect(
         r"\.claude/rules/.+\.(?:mdc|txt|MD)": "Claude Code loads only .md files from .claude/rules",
         r"\.claude/CLAUDE\.local\.md": "Claude Code reads CLAUDE.local.md beside .claude, not in it",
     },
+    hiding=Hiding(
+        client="Claude Code",
+        hider="CLAUDE.md",
+        hidden="AGENTS.md",
+        import_line="@AGENTS.md",
+        settings=".claude/settings.json",
+        unless="claude-md-and-agents-md",
+    ),
     lone_file="CLAUDE.md",
     template=Template(".claude/rules/{name}.md", "paths: {list}"),
 )
