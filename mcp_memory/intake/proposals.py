@@ -106,7 +106,7 @@ class _Intake:
     def _refuse_what_people_have_settled(self, note: Note, current: list[NoteEntry]) -> None:
         if rule := duplicates.repeated_rule(note, [shown.entry for shown in self._view.rules]):
             raise NotSaved(f"the rule [{rule.id}] already says this, and agents get it.")
-        rejected = duplicates.repeated_rejection(note, self._viewer.rejected(self._view))
+        rejected = duplicates.repeated_rejection(note, self._view.rejected())
         if rejected and not duplicates.repeated_note(note, current):
             raise NotSaved(f"a person rejected the same proposal. Reason: {rejected.note.reason or 'none given'}")
 

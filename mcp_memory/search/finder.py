@@ -46,7 +46,7 @@ def _narrowed(view: View, wanted: Filter) -> View:
 def _journal_may_answer(workspace: Workspace, view: View, query: str) -> bool:
     terms = query_terms(query)[-_JOURNAL_TERMS:]
     least = math.ceil(min(_SHORT_QUERY, len(query_words(query))) * _UNASKED_COVERAGE)
-    return bool(terms) and workspace.index.text.journal_may_hold(view.unfiltered.homes, terms, least)
+    return bool(terms) and workspace.index.text.journal_may_hold(view.source.homes, terms, least)
 
 
 def _with_journal(workspace: Workspace, viewer: Viewer, view: View, found: Found, wanted: Filter) -> Found:

@@ -26,7 +26,7 @@ def view_with_named_paths(repo: Repo, viewer: Viewer, targets: Sequence[Target],
         return view
     memories: list[Shown] = [*view.rules, *view.notes]
     bringing = {shown.applies_to[0] for shown in memories}
-    return viewer.filtered(view.unfiltered, [*targets, *filter(bringing.__contains__, named)])
+    return view.source.view_for([*targets, *filter(bringing.__contains__, named)])
 
 
 def _named(repo: Repo, query: str) -> Iterator[Target]:

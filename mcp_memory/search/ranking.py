@@ -52,7 +52,7 @@ def rank(workspace: Workspace, query: str, view: View, least_coverage: float = 0
     text = workspace.index.text
     rows = {shown.entry.row for shown in candidates}
     path = view.targets[0].path
-    words = text.measure(view.unfiltered, lambda keywords: signals.measure(keywords, query, path, rows))
+    words = view.source.measure(lambda keywords: signals.measure(keywords, query, path, rows))
     exacts = _exact_matches(query, candidates, words)
     is_seen_before = max(exacts.values(), default=0) >= _SAME_ERROR
     best_coverage = max(words.coverage.values(), default=0)

@@ -1,13 +1,32 @@
 """Rules and notes that have passed the visibility filter. Only `visibility` makes them."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Sequence
+from typing import TYPE_CHECKING, NamedTuple
 
 from mcp_memory.errors import Problem
 from mcp_memory.index.entries import NoteEntry, RuleEntry
-from mcp_memory.index.selection import Selection, State
+from mcp_memory.index.selection import State
 from mcp_memory.repo.scope import Target
+
+if TYPE_CHECKING:
+    from typing import Protocol, TypeVar
+
+    from mcp_memory.index.keywords import Keywords
+
+    T = TypeVar("T")
+
+    class Sealed(Protocol):
+        """What a view was filtered from. No entry comes out of it except through the filter."""
+
+        homes: Sequence[str]  # where the index looked
+
+        def view_for(self, targets: Sequence[Target]) -> "View": ...
+
+        def rejected(self, targets: Sequence[Target]) -> list[NoteEntry]: ...
+
+        def measure(self, measure: Callable[[Keywords], T]) -> T:
+            """Calls `measure` with a keyword index that holds it all."""
 
 
 class ShownRule(NamedTuple):
@@ -46,7 +65,11 @@ class View(NamedTuple):
     rules: list[ShownRule]
     notes: list[ShownNote]
     problems: list[Problem]
-    unfiltered: Selection  # for the keyword index alone, which must know what it was asked about
+    source: "Sealed"
+
+    def rejected(self) -> list[NoteEntry]:
+        """Rejected notes that would otherwise be in view. Only the reason for rejecting one may be told."""
+        return self.source.rejected(self.targets)
 
     def note(self, note_id: str) -> ShownNote | None:
         for shown in self.notes:

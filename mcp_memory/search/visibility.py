@@ -3,7 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from mcp_memory.errors import Problem, ProblemCode
 from mcp_memory.index.entries import NoteEntry, ProblemEntry
@@ -12,6 +12,10 @@ from mcp_memory.notes.record import Kind, Privacy, Status
 from mcp_memory.repo.scope import Scope, Target, describe, followed, match, nearness, with_new_names
 from mcp_memory.search.shown import ByScope, Elsewhere, ShownNote, ShownRule, View
 from mcp_memory.workspace import Workspace
+
+if TYPE_CHECKING:
+    from mcp_memory.index.keywords import Keywords
+    from mcp_memory.search.shown import T
 
 
 class Audience(NamedTuple):
@@ -41,7 +45,7 @@ class Viewer:
     def filtered(self, selection: Selection, targets: Sequence[Target]) -> View:
         rule_reach = _Reach(targets, {})
         note_reach = self._note_reach(targets)
-        view = View(targets, [], [], [], selection)
+        view = View(targets, [], [], [], _Sealed(self, self._workspace, selection))
         for rule in selection.rules:
             near, covered = rule_reach.of(rule.scope)
             if covered:
@@ -64,7 +68,7 @@ class Viewer:
         def count_in(page: Selection) -> int:
             return len(self.filtered(page, around.targets).notes)
 
-        selection = self._workspace.index.text.journal_at(around.unfiltered.homes, days, terms, count_in)
+        selection = self._workspace.index.text.journal_at(around.source.homes, days, terms, count_in)
         return self.filtered(selection, around.targets)
 
     def note(self, note_id: str, target: Target) -> ShownNote | None:
@@ -77,12 +81,11 @@ class Viewer:
         reach = self._note_reach(targets)
         return [other for other in shown.retirers if other.note.closes and reach.covers(other.scope)]
 
-    def rejected(self, view: View) -> list[NoteEntry]:
-        """Rejected notes that would otherwise be in view. Only the reason for rejecting one may be told."""
-        reach = self._note_reach(view.targets)
+    def rejected(self, selection: Selection, targets: Sequence[Target]) -> list[NoteEntry]:
+        reach = self._note_reach(targets)
         found = []
-        rejected = [entry for entry in view.unfiltered.notes if entry.note.status == Status.REJECTED]
-        for record in view.unfiltered._replace(notes=rejected).records(self._today):
+        rejected = [entry for entry in selection.notes if entry.note.status == Status.REJECTED]
+        for record in selection._replace(notes=rejected).records(self._today):
             if self.audience.may_read(record.privacy) and reach.covers(record.entry.scope):
                 found.append(record.entry)
         return found
@@ -176,6 +179,23 @@ class Viewer:
             return problem
         masked = f"{note.id}-*.md" if is_named_by_id else "*.md"
         return problem._replace(path=f"{folder}/{masked}")
+
+
+class _Sealed:
+    def __init__(self, viewer: Viewer, workspace: Workspace, selection: Selection) -> None:
+        self._viewer = viewer
+        self._workspace = workspace
+        self._selection = selection
+        self.homes = selection.homes
+
+    def view_for(self, targets: Sequence[Target]) -> View:
+        return self._viewer.filtered(self._selection, targets)
+
+    def rejected(self, targets: Sequence[Target]) -> list[NoteEntry]:
+        return self._viewer.rejected(self._selection, targets)
+
+    def measure(self, measure: "Callable[[Keywords], T]") -> "T":
+        return self._workspace.index.text.measure(self._selection, measure)
 
 
 class _Reach:
