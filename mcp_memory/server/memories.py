@@ -12,7 +12,7 @@ from mcp_memory.notes.record import Privacy
 from mcp_memory.repo import paths, projects
 from mcp_memory.repo.repo import Repo
 from mcp_memory.repo.scope import holds
-from mcp_memory.server.backlog import Backlog
+from mcp_memory.server.spare_thread import Backlog
 
 _MAX_OTHERS_OPEN = 6
 
