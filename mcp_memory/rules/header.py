@@ -31,7 +31,7 @@ class Written(NamedTuple):
     line: int
 
 
-class Field(NamedTuple):
+class HeaderField(NamedTuple):
     key: str  # as written
     lines: list[Written]  # the value: the rest of the key's line, then the lines below it
 
@@ -75,11 +75,11 @@ class Field(NamedTuple):
 class Header(NamedTuple):
     """Methods take a key in any case."""
 
-    fields: dict[str, Field]  # by lower-case key
+    fields: dict[str, HeaderField]  # by lower-case key
     body: str
     body_line: int = 1
 
-    def field(self, key: str) -> Field | None:
+    def field(self, key: str) -> HeaderField | None:
         return self.fields.get(key.lower())
 
     def line(self, key: str) -> int:
@@ -144,14 +144,14 @@ def _find_scope_key(head: str) -> re.Match[str] | None:
     return _SCOPE_KEY_ON_ITS_LINE.search(head)
 
 
-def _fields(parts: frontmatter.Parts) -> dict[str, Field]:
+def _fields(parts: frontmatter.Parts) -> dict[str, HeaderField]:
     """Empty if the head starts with anything but a key."""
     if not _STARTS_WITH_A_KEY.match(parts.head):
         return {}
     parts.check_size()
 
-    fields: dict[str, Field] = {}
-    current: Field | None = None
+    fields: dict[str, HeaderField] = {}
+    current: HeaderField | None = None
     margin = 0
     for line, text in enumerate(parts.head.split("\n"), parts.head_line):
         found = _KEY.match(text)
@@ -160,7 +160,7 @@ def _fields(parts: frontmatter.Parts) -> dict[str, Field]:
             if name in fields and name in SCOPE_KEYS:
                 raise Unreadable(f"sets {found['key']} twice", "keep one", line)
             margin = len(found["indent"])
-            current = Field(found["key"], [Written(found["value"], line)])
+            current = HeaderField(found["key"], [Written(found["value"], line)])
             fields[name] = current
         elif current:
             current.lines.append(Written(text, line))

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from mcp_memory.rules.dialects import SCOPE_KEYS
 from mcp_memory.rules.dialects.base import Dialect, Quirk
-from mcp_memory.rules.header import Field, Header
+from mcp_memory.rules.header import Header, HeaderField
 
 _NEARLY_A_SCOPE_KEY = re.compile(
     r"path|glob|files?|(?:file)?patterns?|includes?|appl(?:y|ies|ys)(?:to)?|scope|filematch|match"
@@ -28,7 +28,7 @@ def find(dialect: Dialect, header: Header, text: str) -> list[Quirk]:
     return quirks
 
 
-def _borrowed_keys(dialect: Dialect, scope_fields: list[Field]) -> Iterator[Quirk]:
+def _borrowed_keys(dialect: Dialect, scope_fields: list[HeaderField]) -> Iterator[Quirk]:
     if any(field.key == dialect.scope_key for field in scope_fields):
         return
     for field in scope_fields:

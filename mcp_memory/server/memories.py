@@ -12,7 +12,7 @@ from mcp_memory.notes.record import Privacy
 from mcp_memory.repo import paths, projects
 from mcp_memory.repo.repo import Repo
 from mcp_memory.repo.scope import holds
-from mcp_memory.server.spare_thread import Backlog
+from mcp_memory.server.spare_thread import SpareThread
 
 _MAX_OTHERS_OPEN = 6
 
@@ -28,7 +28,7 @@ class Memories:
         self._own: Memory | None = None
         self._others: dict[str, Memory] = {}
         self._has_own()
-        self._backlog = Backlog(self._finish_evidence_checks)
+        self._spare_thread = SpareThread(self._finish_evidence_checks)
 
     def _has_own(self) -> bool:
         """A folder can become a project while the server runs."""
@@ -155,7 +155,7 @@ class Memories:
         return found_work
 
     def close(self) -> None:
-        self._backlog.close()
+        self._spare_thread.close()
         for memory in filter(None, (self._own, *self._others.values())):
             memory.close()
 

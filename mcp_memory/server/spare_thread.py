@@ -8,7 +8,7 @@ _log = logging.getLogger("mcp_memory")
 _PAUSE_SECONDS = 1
 
 
-class Backlog:
+class SpareThread:
     def __init__(self, step: Callable[[], bool]) -> None:
         """`step` says whether it found anything to do."""
         self._step = step

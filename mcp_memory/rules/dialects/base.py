@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from typing import Protocol
 
     from mcp_memory.repo.scope import Pattern, Scope
-    from mcp_memory.rules.header import Field, Header, Written
+    from mcp_memory.rules.header import Header, HeaderField, Written
 
     class Files(Protocol):
         """The repository's files, as lint sees them."""
@@ -152,7 +152,7 @@ def by_mode(header: "Header", key: str, mode_key: str, always: str, by_globs: st
     return Trigger(globs, is_automatic=mode in ("", by_globs.lower()))
 
 
-def unquoted_stars(field: "Field", client: str) -> Iterator[Quirk]:
+def unquoted_stars(field: "HeaderField", client: str) -> Iterator[Quirk]:
     """YAML takes an item that starts with `*` for an alias, and a strict client then drops the frontmatter."""
     for text, line in field.lines:
         if re.match(r"\s*-\s+\*", text):
