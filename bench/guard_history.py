@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from mcp_memory.guards import definitions, diffs
-from mcp_memory.repo.changes import Change
+from mcp_memory.repo.changes import ChangeSet
 from mcp_memory.repo.repo import Repo
 from tests.support import Project, scratch_environment
 
@@ -33,7 +33,7 @@ def _judge(repo: Repo, history: list[str]) -> None:
     counts = Counter({guard.id: 0 for guard in guards})
     flagged = files = 0
     for commit in history:
-        change = Change.between(repo, f"{commit}^", commit)
+        change = ChangeSet.between(repo, f"{commit}^", commit)
         objections = diffs.judge(repo, guards, change).objections
         files += len(change.files)
         flagged += bool(objections)

@@ -22,9 +22,9 @@ from mcp_memory.reports.results import (
     Checked,
     Diagnosis,
     Explanation,
-    Findings,
     FolderLoad,
     IndexReport,
+    StartingPoint,
     Timeline,
 )
 from mcp_memory.review import (
@@ -191,7 +191,7 @@ class Curator:
 
     # Reports
 
-    def first_look(self) -> Findings:
+    def first_look(self) -> StartingPoint:
         return self._do(first_look.first_look)
 
     def explain(self, path: str) -> Explanation:

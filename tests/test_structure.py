@@ -4,6 +4,7 @@ import ast
 import re
 import sys
 import tomllib
+from collections import Counter
 from importlib.metadata import packages_distributions
 from pathlib import Path
 
@@ -42,6 +43,12 @@ def test_every_module_of_the_index_is_either_public_or_protected():
     protected = {name.rpartition(".")[2] for name in contract["protected_modules"]}
     modules = {file.stem for file in (ROOT / "mcp_memory/index").glob("[a-z]*.py")}
     assert modules - protected == {"entries", "index", "keywords", "policy", "selection", "terms"}
+
+
+def test_no_two_public_classes_share_a_name():
+    nodes = [node for tree in SOURCES.values() for node in tree.body]
+    names = Counter(node.name for node in nodes if isinstance(node, ast.ClassDef))
+    assert [name for name, count in names.items() if count > 1 and not name.startswith("_")] == []
 
 
 def test_each_command_has_its_own_name():

@@ -12,7 +12,7 @@ from mcp_memory.guards import definitions
 from mcp_memory.guards.prohibitions import Sentence, forbidden_in, is_guarded, is_prohibition, sentences_of
 from mcp_memory.intake import explained_fixes
 from mcp_memory.intake.disagreements import disagreements
-from mcp_memory.intake.explained_fixes import Fix
+from mcp_memory.intake.explained_fixes import ExplainedFix
 from mcp_memory.replies import bootstrap as wording
 from mcp_memory.replies.bootstrap import Item, Portion
 from mcp_memory.repo import paths
@@ -60,7 +60,7 @@ class _History:
     """A fix belongs to the nearest module that holds all of it, so one that spans two goes to a folder above both."""
 
     def __init__(self, workspace: Workspace, folder: str, done: set[str]) -> None:
-        self.fixes: list[Fix] = []
+        self.fixes: list[ExplainedFix] = []
         self.below: Counter[str] = Counter()  # how many wait in each module further down
         self.limits: list[str] = []
         self.is_read = True
@@ -85,7 +85,7 @@ class _History:
         # An error's text is what recalls a note unasked.
         self.fixes.sort(key=lambda fix: not fix.quotes_an_error)
 
-    def _read(self, workspace: Workspace, done: set[str]) -> list[Fix]:
+    def _read(self, workspace: Workspace, done: set[str]) -> list[ExplainedFix]:
         git = workspace.repo.git
         commits = git.latest_commits(_MAX_COMMITS)
         if len(commits) == _MAX_COMMITS:
@@ -105,7 +105,7 @@ def _key_of(message: str) -> str:
     return fingerprint("fix", message)
 
 
-def _fix_item(fix: Fix) -> Item:
+def _fix_item(fix: ExplainedFix) -> Item:
     commit = fix.commit
     if reason := explained_fixes.why_withheld(fix):
         return Item(_key_of(commit.message), wording.withheld(commit.id, reason))

@@ -3,7 +3,7 @@
 from enum import Enum, auto
 from typing import NamedTuple
 
-from mcp_memory.guards.changes import Change, Writing
+from mcp_memory.guards.changes import FileEdit, Writing
 from mcp_memory.guards.definitions import Action
 from mcp_memory.shell.calls import Script, Shell
 
@@ -33,7 +33,7 @@ class Event(NamedTuple):
     reads: tuple[str, ...] = ()
     writes: tuple[str, ...] = ()
     new_text: str = ""  # what a write puts into its files
-    changes: tuple[Change, ...] = ()  # enough to work out what the files will hold
+    changes: tuple[FileEdit, ...] = ()  # enough to work out what the files will hold
     succeeded: bool | None = None  # None where the client does not say
     output: str = ""
     takes_context: bool = True  # False where the client drops any text for the agent

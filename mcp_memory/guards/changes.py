@@ -17,14 +17,14 @@ class How(Enum):
     SKETCH = auto()  # parts of the new file, which the client fits in by itself
 
 
-class Change(NamedTuple):
+class FileEdit(NamedTuple):
     path: str
     how: How
     new: str = ""
     old: str = ""
     at: str = ""
 
-    def starting_in(self, folder: str) -> "Change":
+    def starting_in(self, folder: str) -> "FileEdit":
         """With absolute paths."""
         placed = self._replace(path=os.path.normpath(os.path.join(folder, self.path)))
         if self.how == How.MOVE:
@@ -36,5 +36,5 @@ class Writing(NamedTuple):
     """What a tool call shows of the text that it writes."""
 
     cwd: str = ""
-    changes: tuple[Change, ...] = ()
+    changes: tuple[FileEdit, ...] = ()
     command: str = ""

@@ -12,14 +12,14 @@ from mcp_memory.guards.definitions import GUARDS_FILE, Guard
 from mcp_memory.guards.objections import Objection
 from mcp_memory.guards.passes import Passes
 from mcp_memory.notes import credentials
-from mcp_memory.repo.changes import Change, ChangedFile
+from mcp_memory.repo.changes import ChangedFile, ChangeSet
 from mcp_memory.repo.repo import Repo
 from mcp_memory.repo.scope import Target
 
 _MAX_QUOTED_CHARS = 160
 
 
-class Verdict(NamedTuple):
+class DiffReport(NamedTuple):
     objections: list[Objection]
     skipped: list[str]  # binary files and submodules that a content guard covers
 
@@ -27,7 +27,7 @@ class Verdict(NamedTuple):
 class _Departed:
     """The lines that a change takes out of a guard's files. Each may turn up in another, as when a file is split."""
 
-    def __init__(self, change: Change) -> None:
+    def __init__(self, change: ChangeSet) -> None:
         self._change = change
         self._by_guard: dict[int, Counter[str]] = {}
 
@@ -49,11 +49,11 @@ class _Departed:
         return departed
 
 
-def judge(repo: Repo, guards: list[Guard], change: Change) -> Verdict:
+def judge(repo: Repo, guards: list[Guard], change: ChangeSet) -> DiffReport:
     passes = Passes(repo)
     holding = [guard for guard in guards if guard.edit and not (guard.requires and passes.is_current(guard))]
     ignore_case = repo.ignore_case
-    verdict = Verdict([], [])
+    verdict = DiffReport([], [])
     to_read = {}
     for file in change.files:
         for path in {file.old.path, file.new.path}:
@@ -77,7 +77,7 @@ def _on_path(guards: list[Guard], target: Target) -> Iterator[Objection]:
             yield Objection(target.path, 1, guard.id, "The change touches this file", guard.reason)
 
 
-def _read(verdict: Verdict, change: Change, file: ChangedFile, guards: list[Guard], departed: _Departed) -> None:
+def _read(verdict: DiffReport, change: ChangeSet, file: ChangedFile, guards: list[Guard], departed: _Departed) -> None:
     path = file.new.path
     try:
         after = change.text(file.new)

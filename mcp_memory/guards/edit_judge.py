@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from mcp_memory.errors import Problem
-from mcp_memory.guards.changes import Change, How, Writing
+from mcp_memory.guards.changes import FileEdit, How, Writing
 from mcp_memory.guards.definitions import Guard
 from mcp_memory.guards.passes import Passes
 from mcp_memory.guards.rulings import Locate, Ruling, reason_of
@@ -61,7 +61,7 @@ class EditJudge:
         return bool(guard.requires) and Passes(self._repo).is_current(guard)
 
 
-def _changes_by_shell(writing: Writing, written: list[str]) -> Iterator[Change]:
+def _changes_by_shell(writing: Writing, written: list[str]) -> Iterator[FileEdit]:
     if not writing.command:
         return
     from mcp_memory.shell.plain_writes import plain_writes
@@ -74,7 +74,7 @@ def _changes_by_shell(writing: Writing, written: list[str]) -> Iterator[Change]:
         if from_here in fitting:
             fitting = [from_here]
         if len(fitting) == 1:
-            yield Change(fitting[0], How.APPEND if appends else How.WRITE, text)
+            yield FileEdit(fitting[0], How.APPEND if appends else How.WRITE, text)
 
 
 def _reaches(guard: Guard, target: Target) -> bool:

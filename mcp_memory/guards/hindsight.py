@@ -33,11 +33,11 @@ def touches(repo: Repo, guards: list[Guard], changed: list[Target], judged: Coll
 def _added(repo: Repo, guards: list[Guard], paths: set[str]) -> Iterator[Touch]:
     """As `check` would find it, so that a renamed file or a moved line is no breach."""
     from mcp_memory.guards.diffs import judge
-    from mcp_memory.repo.changes import Change
+    from mcp_memory.repo.changes import ChangeSet
 
     by_id = {guard.id: guard for guard in guards}
     with contextlib.suppress(GitFailed):
-        change = Change.in_working_tree(repo, repo.git.head_commit())
+        change = ChangeSet.in_working_tree(repo, repo.git.head_commit())
         change.files = [file for file in change.files if file.old.path in paths or file.new.path in paths]
         for objection in judge(repo, guards, change).objections:
             yield Touch(by_id[objection.guard], f"{objection.path}:{objection.line}")

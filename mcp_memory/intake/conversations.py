@@ -7,7 +7,7 @@ from importlib import import_module
 from typing import NamedTuple
 
 from mcp_memory import clients
-from mcp_memory.clients.past.turns import Reader, Transcript
+from mcp_memory.clients.past.turns import Transcript, TranscriptReader
 from mcp_memory.errors import WrongCall
 from mcp_memory.repo.repo import Repo
 
@@ -17,7 +17,7 @@ _INNER_WORKTREE = r".*?[\\/](?:\.\w+[\\/]|\.)worktrees[\\/][^\\/]+"
 
 class Past(NamedTuple):
     client: str
-    reader: Reader
+    reader: TranscriptReader
     transcript: Transcript
     root: str  # of the worktree in which it took place, as the transcript spells it
 
@@ -48,12 +48,12 @@ def find(repo: Repo, path: str | None = None) -> Iterator[Past | Unopened]:
                 yield Past(name, reader, transcript, root)
 
 
-def _readers() -> dict[str, Reader]:
+def _readers() -> dict[str, TranscriptReader]:
     modules = {name: clients.load(name).transcript_reader for name in clients.CLIENTS}
     return {name: import_module(module).READER for name, module in modules.items() if module}
 
 
-def _files(path: str | None) -> Iterator[tuple[str, dict[str, Reader]]]:
+def _files(path: str | None) -> Iterator[tuple[str, dict[str, TranscriptReader]]]:
     """Each with the readers that may know it."""
     readers = _readers()
     if path is None:

@@ -37,7 +37,7 @@ _MAX_FILES = 30  # a change to more is no single fix
 _BATCH = 200
 
 
-class Fix(NamedTuple):
+class ExplainedFix(NamedTuple):
     commit: Commit
     files: Sequence[str]  # those that it is about, and that are still there
     folder: str  # the deepest that holds all that it is about
@@ -64,7 +64,7 @@ def _paragraphs(body: str) -> list[str]:
     return [" ".join(part.split()) for part in re.split(r"\n\s*\n", body) if part.strip()]
 
 
-def located(repo: Repo, commits: Sequence[Commit], seconds: float) -> tuple[list[Fix], int]:
+def located(repo: Repo, commits: Sequence[Commit], seconds: float) -> tuple[list[ExplainedFix], int]:
     """The fixes whose code is still there, and how many commits there was no time for. Raises `GitFailed`."""
     cache = repo.derived("fixed-files", dict)
     known: dict[str, list[str]] = cache.get() or {}
@@ -81,7 +81,7 @@ def located(repo: Repo, commits: Sequence[Commit], seconds: float) -> tuple[list
     for commit in commits:
         paths = known.get(commit.id, [])
         if present := [path for path in paths if repo.has_file(path)]:
-            fixes.append(Fix(commit, present, common_ancestor(map(parent, paths))))
+            fixes.append(ExplainedFix(commit, present, common_ancestor(map(parent, paths))))
     return fixes, len(waiting)
 
 
@@ -91,7 +91,7 @@ def _subject_files(paths: list[str]) -> list[str]:
     return [path for path in paths if not _COMPANION.search(path)] or paths
 
 
-def why_withheld(fix: Fix) -> str | None:
+def why_withheld(fix: ExplainedFix) -> str | None:
     """Anyone may have written a commit, so it is screened as a note is."""
     text = "\n".join([fix.commit.message[:_READ_CHARS], *fix.files])
     # The excerpt joins lines, which can put together what they kept apart.
@@ -103,7 +103,7 @@ def why_withheld(fix: Fix) -> str | None:
     return None
 
 
-def excerpt(fix: Fix, max_chars: int) -> str:
+def excerpt(fix: ExplainedFix, max_chars: int) -> str:
     """The subject, then as much of the body as fits, preferring the paragraphs with an error or a cause."""
     message, _ = redact(visible(fix.commit.message[:_READ_CHARS]))
     subject, _, body = message.partition("\n")

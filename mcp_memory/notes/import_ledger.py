@@ -17,7 +17,7 @@ CREATE TEMP TABLE fresh (mark INTEGER PRIMARY KEY);
 """
 
 
-class Standing(NamedTuple):
+class ImportProgress(NamedTuple):
     stamp: str = ""  # of the transcript when it was last read
     cut: int | None = None  # while entries are being written: the number of turns that they were made from
 
@@ -30,13 +30,13 @@ def has_conversations(repo: Repo) -> bool:
     return os.path.exists(ledger_path(repo))
 
 
-class Ledger:
+class ImportLedger:
     def __init__(self, database: sqlite3.Connection) -> None:
         self._database = database
 
-    def standing(self, transcript: int) -> Standing:
+    def standing(self, transcript: int) -> ImportProgress:
         row = self._database.execute("SELECT stamp, cut FROM transcripts WHERE mark = ?", (transcript,)).fetchone()
-        return Standing(*row or ())
+        return ImportProgress(*row or ())
 
     def begin_reading(self) -> None:
         self._database.execute("DELETE FROM fresh")
@@ -65,7 +65,7 @@ class Ledger:
 
 
 @contextmanager
-def opened(repo: Repo, dry_run: bool = False) -> Iterator[Ledger]:
+def opened(repo: Repo, dry_run: bool = False) -> Iterator[ImportLedger]:
     """A dry run works on a temporary copy."""
     path = ledger_path(repo)
     try:
@@ -74,7 +74,7 @@ def opened(repo: Repo, dry_run: bool = False) -> Iterator[Ledger]:
                 with closing(sqlite3.connect(path)) as original:
                     original.backup(database)
             database.executescript(_TABLES)
-            yield Ledger(database)
+            yield ImportLedger(database)
     except sqlite3.Error as error:
         raise NotSaved(
             f"{path} cannot be used ({error}). If it is damaged, delete it; forgotten entries may then come back."

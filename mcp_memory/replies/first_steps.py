@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from mcp_memory.reports.results import Findings, TrialSearch
+from mcp_memory.reports.results import StartingPoint, TrialSearch
 from mcp_memory.text.characters import one_line
 from mcp_memory.text.plurals import counted
 
@@ -20,7 +20,7 @@ class _Source(NamedTuple):
     command: str
 
 
-def _sources(found: Findings) -> list[_Source]:
+def _sources(found: StartingPoint) -> list[_Source]:
     fixes = found.fixes
     fix_noun = "fix" if fixes.explained == 1 else "fixes"
     return [
@@ -49,11 +49,11 @@ def _command(search: TrialSearch) -> str:
     return f'mcp-memory search {search.file} "{search.query}"'
 
 
-def render(found: Findings, search: TrialSearch | None) -> str:
+def render(found: StartingPoint, search: TrialSearch | None) -> str:
     return "\n".join(_lines(found, search))
 
 
-def _lines(found: Findings, search: TrialSearch | None) -> Iterator[str]:
+def _lines(found: StartingPoint, search: TrialSearch | None) -> Iterator[str]:
     present = [source for source in _sources(found) if source.number]
     if present:
         yield "\nFound here:"
@@ -73,7 +73,7 @@ def _lines(found: Findings, search: TrialSearch | None) -> Iterator[str]:
         yield "Write a rule in AGENTS.md, and then try: mcp-memory search ."
 
 
-def as_data(found: Findings, search: TrialSearch | None) -> dict[str, Any]:
+def as_data(found: StartingPoint, search: TrialSearch | None) -> dict[str, Any]:
     data: dict[str, Any] = {each.key: {"count": each.number, "command": each.command} for each in _sources(found)}
     data["explained_fixes"] |= {"commits_read": found.fixes.commits, "active_file": found.fixes.folder}
     data["guards"] = {

@@ -35,23 +35,23 @@ class ChangedFile(NamedTuple):
     is_untracked: bool = False
 
 
-class Change:
+class ChangeSet:
     def __init__(self, repo: Repo, changed: list[ChangedFile]) -> None:
         self.files = changed
         self._repo = repo
         self._blobs: dict[str, bytes] = {}
 
     @classmethod
-    def between(cls, repo: Repo, old: str, new: str) -> "Change":
+    def between(cls, repo: Repo, old: str, new: str) -> "ChangeSet":
         return cls(repo, _parsed(repo.git.raw_diff(old, new)))
 
     @classmethod
-    def staged(cls, repo: Repo, since: str | None, index_file: str | None = None) -> "Change":
+    def staged(cls, repo: Repo, since: str | None, index_file: str | None = None) -> "ChangeSet":
         start = since or repo.git.empty_tree()
         return cls(repo, _parsed(repo.git.raw_diff("--cached", start, index_file=index_file)))
 
     @classmethod
-    def in_working_tree(cls, repo: Repo, since: str | None, with_untracked: bool = True) -> "Change":
+    def in_working_tree(cls, repo: Repo, since: str | None, with_untracked: bool = True) -> "ChangeSet":
         changed = _parsed(repo.git.raw_diff(since or repo.git.empty_tree()))
         if with_untracked:
             changed += [_untracked(repo, path) for path in repo.git.untracked_files() if not path.endswith("/")]

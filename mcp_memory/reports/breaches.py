@@ -5,7 +5,7 @@ from mcp_memory.guards import definitions, diffs
 from mcp_memory.guards.definitions import GUARDS_FILE, Guards
 from mcp_memory.guards.objections import Objection
 from mcp_memory.guards.trials import Trial
-from mcp_memory.repo.changes import Change
+from mcp_memory.repo.changes import ChangeSet
 from mcp_memory.repo.repo import Repo
 from mcp_memory.reports.results import Checked
 from mcp_memory.review.branch_notes import fork_point
@@ -18,17 +18,17 @@ def on_branch(repo: Repo, base: str | None, with_untracked: bool = True) -> Chec
     if base is None:
         base = _default_base(repo)
     start = None if base is None else fork_point(repo, base)
-    change = Change.in_working_tree(repo, start, with_untracked)
+    change = ChangeSet.in_working_tree(repo, start, with_untracked)
     return _on_change(repo, change, f"changed since {base or 'the start'}")
 
 
 def on_staged(repo: Repo, index_file: str | None) -> Checked:
-    checked = _on_change(repo, Change.staged(repo, repo.git.head_commit(), index_file), "staged")
+    checked = _on_change(repo, ChangeSet.staged(repo, repo.git.head_commit(), index_file), "staged")
     merged = repo.git.merge_head()
     if not merged:
         return checked
     # What a merge brings along from the other side is not this commit's doing.
-    new_to_it = set(_on_change(repo, Change.staged(repo, merged, index_file), "staged").objections)
+    new_to_it = set(_on_change(repo, ChangeSet.staged(repo, merged, index_file), "staged").objections)
     return checked._replace(objections=[objection for objection in checked.objections if objection in new_to_it])
 
 
@@ -58,7 +58,7 @@ def _default_base(repo: Repo) -> str | None:
     return "HEAD"
 
 
-def _on_change(repo: Repo, change: Change, which: str) -> Checked:
+def _on_change(repo: Repo, change: ChangeSet, which: str) -> Checked:
     defined = definitions.current(repo)
     guards = [guard for guard in defined.guards if guard.judges_content or guard.in_diff]
     verdict = diffs.judge(repo, guards, change)

@@ -10,7 +10,7 @@ from mcp_memory.index.entries import RuleEntry
 from mcp_memory.intake import conversations, explained_fixes, write_ups
 from mcp_memory.repo import paths
 from mcp_memory.repo.scope import Target, depth, home_of, match
-from mcp_memory.reports.results import Findings, FixCount, TrialSearch
+from mcp_memory.reports.results import FixCount, StartingPoint, TrialSearch
 from mcp_memory.review.stated_guards import stated_guards
 from mcp_memory.workspace import Workspace
 
@@ -22,9 +22,9 @@ _NOT_CODE = re.compile(r"(?:^|/)(?:\.|[^./]*$)|\.config\.|\.(?:mdc?|mdx|txt|json
 _QUERY_WORDS = 6
 
 
-def first_look(workspace: Workspace) -> Findings:
+def first_look(workspace: Workspace) -> StartingPoint:
     rules = workspace.index.rules()
-    return Findings(
+    return StartingPoint(
         rule_files=len({rule.file.real for rule in rules}),
         write_ups=len(write_ups.found_in(workspace.repo)),
         conversations=conversations.count(workspace.repo),

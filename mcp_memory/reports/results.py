@@ -98,7 +98,7 @@ class TrialSearch(NamedTuple):
     query: str
 
 
-class Findings(NamedTuple):
+class StartingPoint(NamedTuple):
     """What a repository has to start from."""
 
     rule_files: int

@@ -19,7 +19,7 @@ PUT_ON_PATH = "Install it where the client can find it, as with `pipx install .`
 _SECONDS = 60
 
 
-class Place(NamedTuple):
+class HookSite(NamedTuple):
     """Where a hook is run."""
 
     root: str
@@ -69,11 +69,11 @@ def posix_shell() -> str | None:
     return git and shutil.which("sh", path=os.path.join(os.path.dirname(git), "..", "bin"))
 
 
-def run_hook(command: str, event: str, place: Place) -> bytes:
+def run_hook(command: str, event: str, place: HookSite) -> bytes:
     return _run([*_shell_for(command), command], event, place).stdout
 
 
-def hook_crash(client: str, place: Place) -> str:
+def hook_crash(client: str, place: HookSite) -> str:
     """The last words of a hook program that cannot start, which the hook command hides. Empty if it can."""
     try:
         done = _run([shutil.which(HOOK_PROGRAM) or HOOK_PROGRAM, client], "{}", place)
@@ -93,7 +93,7 @@ def _shell_for(command: str) -> list[str]:
     raise FileNotFoundError(errno.ENOENT, "not on PATH", "sh")
 
 
-def _run(command: list[str], event: str, place: Place) -> subprocess.CompletedProcess[bytes]:
+def _run(command: list[str], event: str, place: HookSite) -> subprocess.CompletedProcess[bytes]:
     return subprocess.run(
         command, input=event.encode(), cwd=place.root, env=place.environment, capture_output=True, timeout=HOOK_SECONDS
     )

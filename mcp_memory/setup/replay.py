@@ -31,7 +31,7 @@ _FILES = {
 
 
 @contextlib.contextmanager
-def scratch_place() -> Iterator[probes.Place]:
+def scratch_place() -> Iterator[probes.HookSite]:
     with tempfile.TemporaryDirectory(prefix="mcp-memory-", ignore_cleanup_errors=True) as temporary:
         folder = os.path.realpath(temporary)
         for name, text in _FILES.items():
@@ -41,7 +41,7 @@ def scratch_place() -> Iterator[probes.Place]:
                 file.write(f"{text}\n")
         root = os.path.join(folder, "project")
         Git(root).create()
-        yield probes.Place(root, _environment(os.path.join(folder, "home")))
+        yield probes.HookSite(root, _environment(os.path.join(folder, "home")))
 
 
 def _environment(home: str) -> dict[str, str]:
@@ -52,7 +52,7 @@ def _environment(home: str) -> dict[str, str]:
 
 
 class Replay:
-    def __init__(self, client: Client, place: probes.Place, commands_for: Callable[[Json], list[str]]) -> None:
+    def __init__(self, client: Client, place: probes.HookSite, commands_for: Callable[[Json], list[str]]) -> None:
         self._client = client
         self._place = place
         self._commands_for = commands_for

@@ -16,7 +16,7 @@ _ONLY_REPORT = ("--check", "--diff", "--check-only", "--list-different", "--stat
 _NAMES_NO_TARGET = r"ignore|exclude|config|plugin|rule|cache|^-c$"
 
 
-class Changes:
+class ChangedPaths:
     """Of one call. A word with `*` stands for files that are not named one by one."""
 
     def __init__(self, call: Call, feed: Feed, streams: Callable[[], "Streams"]) -> None:

@@ -78,10 +78,10 @@ class Runner:
         call = Call(words, calls.effective_folder(own_words, cwd), after)
         program = call.program
         if not wrapped and programs.may_change_files(program, words):
-            from mcp_memory.shell.changes import Changes
+            from mcp_memory.shell.changes import ChangedPaths
 
             self.budget.spend(len(words) / _WORDS_PER_STEP, chars=len(words) * max(map(len, (call.cwd, *words))))
-            call = call._replace(writes=Changes(call, feed, lambda: self.streams).paths())
+            call = call._replace(writes=ChangedPaths(call, feed, lambda: self.streams).paths())
         sure = after | {len(self.calls)}
         self.add(call)
 

@@ -7,7 +7,7 @@ from itertools import pairwise
 from mcp_memory.shell.calls import Call
 
 
-class Tool(StrEnum):
+class BuildTool(StrEnum):
     """Each has names of its own: a crate and an npm package may both be `core`."""
 
     NODE = "node"
@@ -20,23 +20,23 @@ class Tool(StrEnum):
 
 # For each program: whose names it uses, and its flags that select a module.
 _SELECTORS = {
-    "bun": (Tool.NODE, ("--filter", "-F")),
-    "cargo": (Tool.CARGO, ("--package", "-p")),
-    "lerna": (Tool.NODE, ("--scope",)),
-    "mvn": (Tool.MAVEN, ("--projects", "-pl")),
-    "mvnw": (Tool.MAVEN, ("--projects", "-pl")),
-    "npm": (Tool.NODE, ("--workspace", "-w")),
-    "nx": (Tool.NODE, ("--projects", "--project", "-p")),
-    "pnpm": (Tool.NODE, ("--filter", "-F")),
-    "turbo": (Tool.NODE, ("--filter", "-F")),
-    "uv": (Tool.PYTHON, ("--package",)),
-    "yarn": (Tool.NODE, ("workspace",)),
+    "bun": (BuildTool.NODE, ("--filter", "-F")),
+    "cargo": (BuildTool.CARGO, ("--package", "-p")),
+    "lerna": (BuildTool.NODE, ("--scope",)),
+    "mvn": (BuildTool.MAVEN, ("--projects", "-pl")),
+    "mvnw": (BuildTool.MAVEN, ("--projects", "-pl")),
+    "npm": (BuildTool.NODE, ("--workspace", "-w")),
+    "nx": (BuildTool.NODE, ("--projects", "--project", "-p")),
+    "pnpm": (BuildTool.NODE, ("--filter", "-F")),
+    "turbo": (BuildTool.NODE, ("--filter", "-F")),
+    "uv": (BuildTool.PYTHON, ("--package",)),
+    "yarn": (BuildTool.NODE, ("workspace",)),
 }
 _LAUNCHERS = ("bun", "pnpm", "yarn")  # as in `yarn nx test web`
 _NX_OWN_COMMANDS = ("add", "affected", "exec", "g", "generate", "run-many", "show")
 
 
-def selected(call: Call) -> Iterator[tuple[Tool, str]]:
+def selected(call: Call) -> Iterator[tuple[BuildTool, str]]:
     program, words = call.program, call.words[1:]
     if "--" in words:
         words = words[: words.index("--")]
@@ -49,7 +49,7 @@ def selected(call: Call) -> Iterator[tuple[Tool, str]]:
     if program == "nx":
         yield from _nx_project(operands)
     if program == "turbo":
-        yield from ((Tool.NODE, word.partition("#")[0]) for word in operands if "#" in word)
+        yield from ((BuildTool.NODE, word.partition("#")[0]) for word in operands if "#" in word)
     if program in _SELECTORS:
         tool, flags = _SELECTORS[program]
         yield from ((tool, name) for name in _values(words, flags))
@@ -64,14 +64,14 @@ def _values(words: tuple[str, ...], flags: tuple[str, ...]) -> Iterator[str]:
             yield from value.split(",")
 
 
-def _gradle_projects(words: tuple[str, ...]) -> Iterator[tuple[Tool, str]]:
+def _gradle_projects(words: tuple[str, ...]) -> Iterator[tuple[BuildTool, str]]:
     for before, word in pairwise(("", *words)):
         project = word.removeprefix(":").rpartition(":")[0]
         if project and not word.startswith("-") and before not in ("-x", "--exclude-task", "--tests"):
-            yield Tool.GRADLE, f":{project}"
+            yield BuildTool.GRADLE, f":{project}"
 
 
-def _nx_project(operands: list[str]) -> Iterator[tuple[Tool, str]]:
+def _nx_project(operands: list[str]) -> Iterator[tuple[BuildTool, str]]:
     """`nx test web` or `nx run web:test`."""
     if len(operands) >= 2 and operands[0] not in _NX_OWN_COMMANDS:
-        yield Tool.NODE, operands[1].partition(":")[0]
+        yield BuildTool.NODE, operands[1].partition(":")[0]

@@ -12,7 +12,7 @@ from mcp_memory.conversation.past.words import typed
 from mcp_memory.conversation.runs import is_same_work, run_of
 from mcp_memory.embeddings import model_files
 from mcp_memory.intake import conversations
-from mcp_memory.notes.import_ledger import Ledger
+from mcp_memory.notes.import_ledger import ImportLedger
 from mcp_memory.repo.repo import Repo
 from mcp_memory.shell.parser import parse
 
@@ -71,7 +71,7 @@ def test_only_what_is_new_comes_in(talk, agent, project):
 def test_a_killed_run_adds_nothing_twice(talk, agent, monkeypatch):
     talk(WORK)
     with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
-        patch.setattr(Ledger, "finish", lambda *_: 1 / 0)
+        patch.setattr(ImportLedger, "finish", lambda *_: 1 / 0)
         added(agent)
     talk(WORK + MORE)
     assert [one.title for one in added(agent)] == [MORE[0][1]]

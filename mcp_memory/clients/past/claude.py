@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from mcp_memory.clients.base import Json
 from mcp_memory.clients.claude import home_folder
 from mcp_memory.clients.past.records import files_under, head, hold, items, moment, records, stamp_of, string, text_of
-from mcp_memory.clients.past.turns import Act, Reader, Transcript, Turn
+from mcp_memory.clients.past.turns import Act, Transcript, TranscriptReader, Turn
 from mcp_memory.clients.transcripts import part
 
 _ACTS = {"Bash": Act.RAN, "PowerShell": Act.RAN, "Read": Act.READ}
@@ -17,7 +17,7 @@ _REASON_FOR_REFUSING = r"(?s)The user doesn't want to proceed.{0,300}?the user s
 _SLASH_COMMAND = r"(?s)<command-name>([^<]*)</command-name>.{0,300}?<command-args>([^<]+)</command-args>"
 
 
-class ClaudeReader(Reader):
+class ClaudeReader(TranscriptReader):
     def usual_files(self) -> Iterable[str]:
         return files_under(home_folder(), "projects/**/*.jsonl")
 

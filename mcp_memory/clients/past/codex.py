@@ -8,7 +8,7 @@ from urllib.request import url2pathname
 from mcp_memory.clients.base import Json
 from mcp_memory.clients.codex import home_folder
 from mcp_memory.clients.past.records import files_under, has_passed, head, moment, records, stamp_of, string, text_of
-from mcp_memory.clients.past.turns import Act, Reader, Transcript, Turn
+from mcp_memory.clients.past.turns import Act, Transcript, TranscriptReader, Turn
 from mcp_memory.clients.transcripts import part
 
 # Each under its present name, and under the one that older versions wrote.
@@ -25,7 +25,7 @@ _ACTS = {
 _SCRIPT_FLAGS = ("-c", "-lc", "-Command")
 
 
-class CodexReader(Reader):
+class CodexReader(TranscriptReader):
     def usual_files(self) -> Iterable[str]:
         return files_under(home_folder(), "*sessions/**/rollout-*.jsonl")
 

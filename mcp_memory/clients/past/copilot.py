@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from mcp_memory.clients.base import Json
 from mcp_memory.clients.copilot import home_folder
 from mcp_memory.clients.past.records import files_under, head, hold, items, moment, records, stamp_of, string
-from mcp_memory.clients.past.turns import Act, Reader, Transcript, Turn
+from mcp_memory.clients.past.turns import Act, Transcript, TranscriptReader, Turn
 from mcp_memory.clients.transcripts import part
 
 _ACTS = {"bash": Act.RAN, "powershell": Act.RAN, "view": Act.READ, "edit": Act.EDITED, "create": Act.EDITED}
@@ -14,7 +14,7 @@ _FROM_HOOKS = r'(?s)\n\nTool "\w+" \w+\. Additional guidance from .*'
 _ENDING = r"<(?:shellId: \S+ completed|exited) with exit code (-?\d+)>\s*\Z"
 
 
-class CopilotReader(Reader):
+class CopilotReader(TranscriptReader):
     def usual_files(self) -> Iterable[str]:
         return files_under(home_folder(), "session-state/*/events.jsonl")
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from mcp_memory.clients.base import Json
 from mcp_memory.clients.gemini import CLIENT, home_folder
 from mcp_memory.clients.past.records import files_under, head, items, moment, parsed, records, stamp_of, string, text_of
-from mcp_memory.clients.past.turns import Act, Reader, Transcript, Turn
+from mcp_memory.clients.past.turns import Act, Transcript, TranscriptReader, Turn
 from mcp_memory.clients.transcripts import part
 
 _FILE_ACTS = {"replace": Act.EDITED, "write_file": Act.EDITED, "read_file": Act.READ}
@@ -18,7 +18,7 @@ _FROM_HOOKS = "<hook_context>"
 _TRAILER = r"(?m)^(?:Exit Code|Signal|Process Group PGID): .*"
 
 
-class GeminiReader(Reader):
+class GeminiReader(TranscriptReader):
     def usual_files(self) -> Iterable[str]:
         return files_under(home_folder(), "tmp/*/chats/**/*.jsonl")
 

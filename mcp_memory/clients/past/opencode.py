@@ -8,7 +8,7 @@ from pathlib import Path
 
 from mcp_memory.clients.base import Json
 from mcp_memory.clients.past.records import MAX_RECORD_BYTES, files_under, has_passed, items, moment, parsed, string
-from mcp_memory.clients.past.turns import Act, Reader, Transcript, Turn
+from mcp_memory.clients.past.turns import Act, Transcript, TranscriptReader, Turn
 from mcp_memory.clients.transcripts import part
 
 _FILE_ACTS = {"read": Act.READ} | dict.fromkeys(("write", "edit", "multiedit", "apply_patch", "patch"), Act.EDITED)
@@ -20,7 +20,7 @@ _MESSAGES = """SELECT id, json_extract(data, '$.role'), json_extract(data, '$.su
 _PARTS = "SELECT id, time_created, data FROM part WHERE message_id = ? AND length(data) < ? ORDER BY id"
 
 
-class OpencodeReader(Reader):
+class OpencodeReader(TranscriptReader):
     def usual_files(self) -> Iterable[str]:
         data = os.environ.get("XDG_DATA_HOME") or os.path.expanduser("~/.local/share")
         return files_under(data, "opencode/opencode*.db")

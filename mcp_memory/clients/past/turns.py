@@ -33,7 +33,7 @@ class Transcript(NamedTuple):
     is_delegated: bool = False  # a subagent's, whose prompts no person wrote
 
 
-class Reader(Protocol):
+class TranscriptReader(Protocol):
     def usual_files(self) -> Iterable[str]:
         """Where the client keeps its transcripts, for all projects."""
 

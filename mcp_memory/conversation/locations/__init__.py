@@ -5,7 +5,7 @@ import os
 from mcp_memory.conversation.failures import trimmed
 from mcp_memory.conversation.fixes import only_looks
 from mcp_memory.conversation.locations import commands, mentions, scripts, verdicts
-from mcp_memory.conversation.locations.listing import Listing
+from mcp_memory.conversation.locations.listing import RepoFiles
 from mcp_memory.conversation.locations.modules import Modules
 from mcp_memory.conversation.tool_call import ToolCall
 from mcp_memory.disk.files import is_within
@@ -22,7 +22,7 @@ def of(tool_call: ToolCall, repo: Repo) -> list[Target]:
     calls = commands.working(tool_call.script)
     folders = list(dict.fromkeys(call.cwd for call in calls)) or [tool_call.event.cwd]
     lines = [line[:_MAX_LINE_CHARS] for line in trimmed(tool_call.event.output).splitlines()]
-    listing = Listing(repo)
+    listing = RepoFiles(repo)
     modules = Modules(repo, listing, folders)
 
     own = _sure_folders(folders, tool_call, repo)

@@ -6,7 +6,7 @@ from itertools import pairwise
 from mcp_memory.conversation.locations.modules import Modules
 from mcp_memory.disk.files import is_within
 from mcp_memory.shell.calls import UNKNOWN, Call, Script
-from mcp_memory.shell.selectors import Tool, selected
+from mcp_memory.shell.selectors import BuildTool, selected
 
 _EXCLUDING_FLAGS = ("--deselect", "--exclude", "--ignore", "--ignore-pattern", "--testPathIgnorePatterns")
 
@@ -47,12 +47,12 @@ def only_folder(calls: list[Call], folders: list[str], modules: Modules) -> list
     return [deepest]
 
 
-def _folder_of(call: Call, tool: Tool, name: str, modules: Modules) -> str | None:
-    if tool is Tool.MAVEN and ":" in name:
+def _folder_of(call: Call, tool: BuildTool, name: str, modules: Modules) -> str | None:
+    if tool is BuildTool.MAVEN and ":" in name:
         return modules.folder_of(tool, name.rpartition(":")[2])
-    if tool is Tool.MAVEN or name.startswith("./"):
+    if tool is BuildTool.MAVEN or name.startswith("./"):
         return _existing(call, name)
-    if tool is Tool.NODE:
+    if tool is BuildTool.NODE:
         return modules.folder_of(tool, name) or _existing(call, name)
     return modules.folder_of(tool, name)
 

@@ -27,7 +27,7 @@ class _Snapshot(NamedTuple):
     manifests: list[str]
 
 
-class Listing:
+class RepoFiles:
     """Nothing is read until something is asked."""
 
     def __init__(self, repo: Repo) -> None:

@@ -12,9 +12,9 @@ from mcp_memory.disk import files
 from mcp_memory.errors import Unreadable
 from mcp_memory.repo.repo import Repo
 from mcp_memory.repo.scope import join, parent
-from mcp_memory.shell.selectors import Tool
+from mcp_memory.shell.selectors import BuildTool
 
-_Named = tuple[Tool, Any, str]  # the name is whatever the file holds; the folder is relative to the root
+_Named = tuple[BuildTool, Any, str]  # the name is whatever the file holds; the folder is relative to the root
 _GO_MODULE = re.compile(r'(?m)^module[ \t]+"?([^\s"]+)')
 _XML_TAG = re.compile(r"<(/?)([\w.:-]++)[^<>]*+>([^<]*+)")
 _GRADLE_PROJECT = re.compile(r"""["'](:?[\w.-]++(?::[\w.-]++)*+)["']""")
@@ -43,15 +43,15 @@ def _names_in(repo: Repo, path: str) -> Iterator[_Named]:
     text = files.read_text(repo.absolute(path))
     match posixpath.basename(path):
         case "package.json" | "project.json":
-            yield Tool.NODE, json.loads(text)["name"], folder
+            yield BuildTool.NODE, json.loads(text)["name"], folder
         case "Cargo.toml":
-            yield Tool.CARGO, tomllib.loads(text)["package"]["name"], folder
+            yield BuildTool.CARGO, tomllib.loads(text)["package"]["name"], folder
         case "pyproject.toml":
-            yield Tool.PYTHON, tomllib.loads(text)["project"]["name"], folder
+            yield BuildTool.PYTHON, tomllib.loads(text)["project"]["name"], folder
         case "go.mod":
-            yield Tool.GO, _GO_MODULE.findall(text)[0], folder
+            yield BuildTool.GO, _GO_MODULE.findall(text)[0], folder
         case "pom.xml":
-            yield Tool.MAVEN, _artifact_id(text), folder
+            yield BuildTool.MAVEN, _artifact_id(text), folder
         case "settings.gradle" | "settings.gradle.kts":
             yield from _gradle_projects(text, folder)
 
@@ -84,4 +84,4 @@ def _gradle_projects(settings: str, build: str) -> Iterator[_Named]:
         for count in range(1, len(steps) + 1):
             name = ":" + ":".join(steps[:count])
             below = moved.get(name, "/".join(steps[:count]))
-            yield Tool.GRADLE, name, posixpath.normpath(join(build, below))
+            yield BuildTool.GRADLE, name, posixpath.normpath(join(build, below))

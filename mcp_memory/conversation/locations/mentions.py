@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from mcp_memory.conversation.locations.listing import Listing
-from mcp_memory.conversation.locations.verdicts import Line
+from mcp_memory.conversation.locations.listing import RepoFiles
+from mcp_memory.conversation.locations.verdicts import OutputLine
 from mcp_memory.disk.files import is_within
 
 _MAX_NAMES = 200
@@ -44,7 +44,7 @@ class _Mention(NamedTuple):
     is_path: bool = True  # a class gives only the end of one
 
 
-def files_in(lines: list[Line], bases: Bases, listing: Listing) -> list[str]:
+def files_in(lines: list[OutputLine], bases: Bases, listing: RepoFiles) -> list[str]:
     """Absolute, and perhaps outside the repository. Away from where the command worked, only code that ran counts."""
     found = []
     searches = _MAX_SEARCHES
@@ -77,7 +77,7 @@ def _readings(mention: _Mention, bases: Bases) -> list[str]:
     return []
 
 
-def _mentions(lines: list[Line], root: str) -> Iterator[_Mention]:
+def _mentions(lines: list[OutputLine], root: str) -> Iterator[_Mention]:
     is_in_warning = False
     for text, folder in lines:
         # rustc gives a warning's file on the next line.

@@ -4,16 +4,16 @@ import os
 import re
 from functools import cached_property
 
-from mcp_memory.conversation.locations.listing import Listing
+from mcp_memory.conversation.locations.listing import RepoFiles
 from mcp_memory.disk import stamps
 from mcp_memory.disk.files import is_within
 from mcp_memory.repo.repo import Repo
 from mcp_memory.repo.scope import lineage
-from mcp_memory.shell.selectors import Tool
+from mcp_memory.shell.selectors import BuildTool
 
 
-def key_of(tool: Tool, name: str) -> str:
-    if tool is Tool.PYTHON:
+def key_of(tool: BuildTool, name: str) -> str:
+    if tool is BuildTool.PYTHON:
         name = re.sub(r"[-_.]+", "-", name).lower()
     return f"{tool} {name}"
 
@@ -21,30 +21,30 @@ def key_of(tool: Tool, name: str) -> str:
 class Modules:
     """As seen from a command's folders. Nothing is read until a name is asked for."""
 
-    def __init__(self, repo: Repo, listing: Listing, folders: list[str]) -> None:
+    def __init__(self, repo: Repo, listing: RepoFiles, folders: list[str]) -> None:
         self._repo = repo
         self._listing = listing
         self._folders = folders
         self._answers: dict[str, str | None] = {}
 
-    def folder_of(self, tool: Tool, name: str) -> str | None:
+    def folder_of(self, tool: BuildTool, name: str) -> str | None:
         """Absolute. None for a name that no module has, or that several could mean."""
         key = key_of(tool, name)
         if key not in self._answers:
             self._answers[key] = self._look_up(tool, name)
         return self._answers[key]
 
-    def _look_up(self, tool: Tool, name: str) -> str | None:
-        if tool is Tool.GO:
+    def _look_up(self, tool: BuildTool, name: str) -> str | None:
+        if tool is BuildTool.GO:
             return self._go_package(name)
         found = self._by_name.get(key_of(tool, name), [])
-        if not found and tool is Tool.NODE:
+        if not found and tool is BuildTool.NODE:
             found = self._without_npm_scope(name)
         return self._only(found)
 
     def _go_package(self, import_path: str) -> str | None:
         for module in reversed(lineage(import_path)):
-            if folder := self._only(self._by_name.get(key_of(Tool.GO, module), [])):
+            if folder := self._only(self._by_name.get(key_of(BuildTool.GO, module), [])):
                 return os.path.normpath(folder + import_path.removeprefix(module))
         return None
 
@@ -52,7 +52,7 @@ class Modules:
         """pnpm and nx take `web` for `@acme/web`."""
         found = []
         for key, folders in self._by_name.items():
-            if key.startswith(key_of(Tool.NODE, "@")) and key.endswith(f"/{name}"):
+            if key.startswith(key_of(BuildTool.NODE, "@")) and key.endswith(f"/{name}"):
                 found += folders
         return found
 

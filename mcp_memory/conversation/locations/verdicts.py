@@ -7,7 +7,7 @@ from typing import NamedTuple
 from mcp_memory.conversation.failures import CUT
 from mcp_memory.conversation.locations.modules import Modules
 from mcp_memory.shell.calls import resolved
-from mcp_memory.shell.selectors import Tool
+from mcp_memory.shell.selectors import BuildTool
 
 # Each is matched at the start of a line, and captures a folder.
 _FAILED_FOLDER = re.compile(
@@ -17,15 +17,15 @@ _FAILED_FOLDER = re.compile(
 )
 # Each captures a module's name.
 _FAILED_MODULE = (
-    (Tool.NODE, re.compile(r"ERR_PNPM_RECURSIVE_\w++\s++(@?[^\s@]++)@")),
-    (Tool.NODE, re.compile(r"lerna ERR! .{1,200} exited \d++ in '([^']++)'")),
-    (Tool.NODE, re.compile(r"(?:✖|❌)[\s>]++nx run ([^\s:]++):")),
-    (Tool.GO, re.compile(r"FAIL\s++([\w.~/-]++)\s++(?:[\d.]++s|\[\w++ failed\])")),
-    (Tool.CARGO, re.compile(r"error: could not compile `([\w-]++)`")),
-    (Tool.CARGO, re.compile(r"(?:error: \w++ failed, to rerun pass )?`-p ([\w-]++)")),
-    (Tool.MAVEN, re.compile(r"\[ERROR\] Failed to execute goal .{0,300}?on project ([\w.-]++):")),
-    (Tool.GRADLE, re.compile(r"> Task (:\S+):[\w-]++ FAILED")),
-    (Tool.GRADLE, re.compile(r"Execution failed for task '(:\S+):[\w-]++'")),
+    (BuildTool.NODE, re.compile(r"ERR_PNPM_RECURSIVE_\w++\s++(@?[^\s@]++)@")),
+    (BuildTool.NODE, re.compile(r"lerna ERR! .{1,200} exited \d++ in '([^']++)'")),
+    (BuildTool.NODE, re.compile(r"(?:✖|❌)[\s>]++nx run ([^\s:]++):")),
+    (BuildTool.GO, re.compile(r"FAIL\s++([\w.~/-]++)\s++(?:[\d.]++s|\[\w++ failed\])")),
+    (BuildTool.CARGO, re.compile(r"error: could not compile `([\w-]++)`")),
+    (BuildTool.CARGO, re.compile(r"(?:error: \w++ failed, to rerun pass )?`-p ([\w-]++)")),
+    (BuildTool.MAVEN, re.compile(r"\[ERROR\] Failed to execute goal .{0,300}?on project ([\w.-]++):")),
+    (BuildTool.GRADLE, re.compile(r"> Task (:\S+):[\w-]++ FAILED")),
+    (BuildTool.GRADLE, re.compile(r"Execution failed for task '(:\S+):[\w-]++'")),
 )
 _TURBO_FAILED_TASK = re.compile(r"(?<![^\s,])([^\s#,]++)#")
 _NX_FAILED_TASK = re.compile(r"- ([^\s:]++):\S++$")
@@ -40,14 +40,14 @@ _RUN_END = re.compile(r"Duration ++\d|=*+ ?(?:\d++ \w++,? |no tests ran )++in \d
 _FAILURE = re.compile(r"^(?:FAIL|E {3}|Failed$)|\b[1-9]\d*+ (?:failed|errors?)\b|\berror TS\d|ELIFECYCLE")
 
 
-class Line(NamedTuple):
+class OutputLine(NamedTuple):
     text: str  # without a runner's prefix
     folder: str | None  # of the module that printed it, where that is known
 
 
 class Report(NamedTuple):
     failed: list[str]  # absolute folders
-    lines: list[Line]  # without those of modules that did not fail
+    lines: list[OutputLine]  # without those of modules that did not fail
 
 
 def read(lines: list[str], folders: list[str], modules: Modules) -> Report:
@@ -67,7 +67,7 @@ class _Reader:
         self._crates: dict[str, str] = {}
         self._is_in_nx_summary = False
 
-    def read(self, text: str) -> Line:
+    def read(self, text: str) -> OutputLine:
         line = self._without_prefix(text) or self._in_run(text)
         if line.folder and _FAILURE.search(line.text):
             self.failed.append(line.folder)
@@ -76,15 +76,15 @@ class _Reader:
         self._read_verdict(line.text)
         return line
 
-    def _without_prefix(self, text: str) -> Line | None:
+    def _without_prefix(self, text: str) -> OutputLine | None:
         folder = None
         if prefix := _TURBO_PREFIX.match(text):
-            folder = self._modules.folder_of(Tool.NODE, prefix[1])
+            folder = self._modules.folder_of(BuildTool.NODE, prefix[1])
         elif prefix := _PNPM_PREFIX.match(text):
             folder = self._package_at(prefix[1])
         if not prefix or not folder:
             return None
-        return Line(text[prefix.end() :].strip(), folder)
+        return OutputLine(text[prefix.end() :].strip(), folder)
 
     def _package_at(self, name: str) -> str | None:
         folder = self._folder(name)
@@ -92,10 +92,10 @@ class _Reader:
             return folder
         return None
 
-    def _in_run(self, text: str) -> Line:
+    def _in_run(self, text: str) -> OutputLine:
         if start := _RUN_START.match(text):
             self._running = self._folder(start[1] or start[2])
-        line = Line(text, self._running)
+        line = OutputLine(text, self._running)
         if text == CUT or _RUN_END.match(text):
             self._running = None
         return line
@@ -122,7 +122,7 @@ class _Reader:
             names = _NX_FAILED_TASK.findall(text)
         elif text:
             self._is_in_nx_summary = text == "Failed tasks:"
-        self.failed += [self._modules.folder_of(Tool.NODE, name) for name in names]
+        self.failed += [self._modules.folder_of(BuildTool.NODE, name) for name in names]
 
     def _read_verdict(self, text: str) -> None:
         if crate := _CARGO_COMPILING.match(text):
@@ -133,8 +133,8 @@ class _Reader:
             if verdict := pattern.match(text):
                 self.failed.append(self._module(tool, verdict[1]))
 
-    def _module(self, tool: Tool, name: str) -> str | None:
-        if tool is Tool.CARGO and name in self._crates:
+    def _module(self, tool: BuildTool, name: str) -> str | None:
+        if tool is BuildTool.CARGO and name in self._crates:
             return self._folder(self._crates[name])
         return self._modules.folder_of(tool, name)
 

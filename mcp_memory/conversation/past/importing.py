@@ -19,7 +19,7 @@ from mcp_memory.intake.conversations import Past, Unopened
 from mcp_memory.intake.receipt import Imported, ImportOutcome, Proposal
 from mcp_memory.notes import import_ledger, journal
 from mcp_memory.notes.ids import derived_id
-from mcp_memory.notes.import_ledger import Ledger
+from mcp_memory.notes.import_ledger import ImportLedger
 from mcp_memory.notes.record import Kind, Note, Place, Source, Status
 from mcp_memory.repo import paths
 from mcp_memory.reports.indexing import Progress
@@ -67,7 +67,7 @@ def _alone(workspace: Workspace, dry_run: bool) -> Iterator[None]:
 
 
 class _Importer:
-    def __init__(self, workspace: Workspace, ledger: Ledger, dry_run: bool) -> None:
+    def __init__(self, workspace: Workspace, ledger: ImportLedger, dry_run: bool) -> None:
         self._workspace = workspace
         self._ledger = ledger
         self._dry_run = dry_run

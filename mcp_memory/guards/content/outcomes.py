@@ -5,19 +5,19 @@ from typing import NamedTuple
 
 from mcp_memory.disk import files
 from mcp_memory.errors import Unreadable
-from mcp_memory.guards.changes import Change, How
+from mcp_memory.guards.changes import FileEdit, How
 from mcp_memory.guards.content import notebooks
 
 _MAX_BYTES = 16 * 2**20
 
 
-class Outcome(NamedTuple):
+class EditedText(NamedTuple):
     before: str
     after: str
     is_whole: bool = True  # False for fragments, whose lines are not the file's
 
 
-def outcomes(path: str, changes: list[Change]) -> list[Outcome]:
+def outcomes(path: str, changes: list[FileEdit]) -> list[EditedText]:
     """For the file at `path`. A change that cannot be placed in it is judged by its own old and new text."""
     own = [_with_plain_line_ends(change) for change in changes if change.path == path]
     source = next((change.at for change in own if change.how == How.MOVE), path)
@@ -30,13 +30,13 @@ def outcomes(path: str, changes: list[Change]) -> list[Outcome]:
         elif change.how == How.SKETCH:
             fragments.append(_of_a_sketch(before, change))
         elif not draft.apply(change):
-            fragments.append(Outcome(change.old, change.new, is_whole=False))
+            fragments.append(EditedText(change.old, change.new, is_whole=False))
     if draft.text == before:
         return fragments
-    return [Outcome(before, draft.text), *fragments]
+    return [EditedText(before, draft.text), *fragments]
 
 
-def _with_plain_line_ends(change: Change) -> Change:
+def _with_plain_line_ends(change: FileEdit) -> FileEdit:
     old, new = (text.lstrip("\ufeff").replace("\r\n", "\n") for text in (change.old, change.new))
     return change._replace(old=old, new=new)
 
@@ -48,22 +48,22 @@ def _text_of(path: str) -> str:
         return ""
 
 
-def _of_a_cell(notebook: str, change: Change) -> list[Outcome]:
+def _of_a_cell(notebook: str, change: FileEdit) -> list[EditedText]:
     cells = notebooks.cells_of(notebook)
     for cell in cells:
         if change.at in cell.names:
-            return [Outcome(cell.source, change.new, is_whole=False)] if cell.is_code else []
+            return [EditedText(cell.source, change.new, is_whole=False)] if cell.is_code else []
     if change.at:
         # An editor may have names of its own for the cells.
         return [_of_a_sketch(notebooks.code_of(notebook), change)]
-    return [Outcome("", change.new, is_whole=False)]
+    return [EditedText("", change.new, is_whole=False)]
 
 
-def _of_a_sketch(text: str, change: Change) -> Outcome:
+def _of_a_sketch(text: str, change: FileEdit) -> EditedText:
     """The lines that it shares with the file are there to show the place."""
     known = {line.strip() for line in text.split("\n")}
     shared = [line for line in change.new.split("\n") if line.strip() in known]
-    return Outcome("\n".join(shared), change.new, is_whole=False)
+    return EditedText("\n".join(shared), change.new, is_whole=False)
 
 
 class _Draft:
@@ -71,7 +71,7 @@ class _Draft:
         self.text = text
         self._next_line = 0  # where the search for a hunk begins
 
-    def apply(self, change: Change) -> bool:
+    def apply(self, change: FileEdit) -> bool:
         """False if its place is not found."""
         match change.how:
             case How.WRITE:
@@ -86,7 +86,7 @@ class _Draft:
                 return self._replace(change)
         return True
 
-    def _insert(self, change: Change) -> bool:
+    def _insert(self, change: FileEdit) -> bool:
         if not change.at.isdecimal():
             return False
         lines = self.text.split("\n")
@@ -94,14 +94,14 @@ class _Draft:
         self.text = "\n".join(lines)
         return True
 
-    def _replace(self, change: Change) -> bool:
+    def _replace(self, change: FileEdit) -> bool:
         # An empty old text stands for a new file.
         if change.old not in self.text or (self.text and not change.old):
             return False
         self.text = self.text.replace(change.old, change.new, -1 if change.how == How.REPLACE_ALL else 1)
         return True
 
-    def _patch(self, change: Change) -> bool:
+    def _patch(self, change: FileEdit) -> bool:
         if not change.old:
             self.text = self.text.removesuffix("\n") + "\n" * bool(self.text) + change.new
             return True

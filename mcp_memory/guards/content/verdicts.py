@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import cache
 
 from mcp_memory.errors import Problem
-from mcp_memory.guards.changes import Change
+from mcp_memory.guards.changes import FileEdit
 from mcp_memory.guards.content import Breach, breaches, fitness
 from mcp_memory.guards.content.finds import Undecided
 from mcp_memory.guards.content.languages import DATA_LANGUAGES, language_of
@@ -20,7 +20,7 @@ _SCREENED_CHARS = 2000  # more than is quoted, so that no secret is cut short of
 
 
 class ContentJudge:
-    def __init__(self, changes: list[Change]) -> None:
+    def __init__(self, changes: list[FileEdit]) -> None:
         self._outcomes = cache(lambda path: outcomes(path, changes))
 
     def ruling(self, guard: Guard, covered: dict[str, str]) -> Ruling | None:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from mcp_memory.intake import write_ups
 from mcp_memory.intake.sources import cutting
-from mcp_memory.intake.sources.page import Page, bare
+from mcp_memory.intake.sources.page import SourcePage, bare
 from mcp_memory.intake.sources.record import ForeignMemory, Found, Omission, SourceFile, as_title, day_in
 from mcp_memory.notes.record import Kind
 
@@ -24,7 +24,7 @@ _TASTE = re.compile(
 
 def read(file: SourceFile) -> Iterator[Found]:
     if day := day_in(file.stem[: len("YYYY-MM-DD")]):
-        yield from _log(Page(file.text), day)
+        yield from _log(SourcePage(file.text), day)
         return
     is_a_list = file.stem.upper() == "MEMORY"
     text = file.text
@@ -33,7 +33,7 @@ def read(file: SourceFile) -> Iterator[Found]:
     entries = _ENTRY_SEPARATOR.split(text)
     is_empty = True
     for entry in entries:
-        page = Page(entry)
+        page = SourcePage(entry)
         title = page.value("description", "title", "name") or page.top.heading or spoken(file.stem)
         if len(entries) > 1:
             parts = cutting.topic(page, page.top.heading or cutting.first_sentence(entry))
@@ -70,7 +70,7 @@ def _without_links_to_siblings(file: SourceFile) -> str:
     return _INDEX_LINE.sub(unless_imported, file.text)
 
 
-def _log(page: Page, day: str) -> Iterator[ForeignMemory]:
+def _log(page: SourcePage, day: str) -> Iterator[ForeignMemory]:
     """One entry for each of the day's main headings."""
     top = page.top
     runs = [(top.heading, top.body_start, top.own_stop)]

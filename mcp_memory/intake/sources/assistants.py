@@ -5,13 +5,21 @@ from collections.abc import Iterator
 
 from mcp_memory.disk import files
 from mcp_memory.intake.sources import agent_pages
-from mcp_memory.intake.sources.record import ForeignMemory, Found, Listing, Reader, SourceFile, listing, names_below
+from mcp_memory.intake.sources.record import (
+    ForeignMemory,
+    Found,
+    Reader,
+    SourceFile,
+    SourceListing,
+    listing,
+    names_below,
+)
 from mcp_memory.intake.write_ups import is_markdown
 
 _FOLDERS = ("memory", "memories", ".learnings")
 
 
-def _files_in(folder: str) -> Listing:
+def _files_in(folder: str) -> SourceListing:
     """Its other folders hold the assistant's work, not its memory."""
     if os.path.basename(os.path.abspath(folder)) in _FOLDERS:
         return listing(folder, names_below(folder), is_markdown)

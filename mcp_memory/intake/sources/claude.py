@@ -8,7 +8,7 @@ from mcp_memory.clients.claude import home_folder
 from mcp_memory.disk import files
 from mcp_memory.errors import Unreadable
 from mcp_memory.intake.sources import agent_pages
-from mcp_memory.intake.sources.record import Listing, Reader, listing, names_below
+from mcp_memory.intake.sources.record import Reader, SourceListing, listing, names_below
 from mcp_memory.intake.write_ups import is_markdown
 from mcp_memory.repo.repo import Repo
 
@@ -49,7 +49,7 @@ def _setting(repo: Repo, settings_file: str) -> str | None:
     return os.path.normpath(os.path.join(repo.root, os.path.expanduser(folder)))
 
 
-def _files_in(folder: str) -> Listing:
+def _files_in(folder: str) -> SourceListing:
     names = names_below(folder)
     if any(name.startswith("memory/") for name in names):
         # A project's folder also holds its transcripts.

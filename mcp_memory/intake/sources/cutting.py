@@ -5,7 +5,7 @@ import statistics
 import textwrap
 from collections.abc import Iterator
 
-from mcp_memory.intake.sources.page import Page, Section, bare
+from mcp_memory.intake.sources.page import PageSection, SourcePage, bare
 from mcp_memory.intake.sources.record import ForeignMemory, as_title, day_in
 from mcp_memory.notes.record import MAX_BODY_CHARS
 from mcp_memory.rules import markdown
@@ -44,14 +44,14 @@ def first_sentence(text: str) -> str:
     return _SENTENCE_END.split(text, 1)[0]
 
 
-def is_one_lesson(page: Page, section: Section) -> bool:
+def is_one_lesson(page: SourcePage, section: PageSection) -> bool:
     """Whether its subsections are the parts of one story."""
     parts = [bare(child.heading) for child in section.children if _is_a_part(page, child)]
     is_a_series = len(set(parts)) < len(parts) and len(set(parts)) > 1
     return bool(parts) and not is_a_series and 3 * len(parts) >= len(section.children)
 
 
-def _is_a_part(page: Page, section: Section) -> bool:
+def _is_a_part(page: SourcePage, section: PageSection) -> bool:
     """A heading that recurs names a part, in any language."""
     name = bare(section.heading)
     if section.children and all(_is_a_part(page, child) for child in section.children):
@@ -60,7 +60,7 @@ def _is_a_part(page: Page, section: Section) -> bool:
     return bool(_PART.fullmatch(name)) or (page.heading_counts[name] > 1 and not is_numbered)
 
 
-def topic(page: Page, title: str) -> Iterator[ForeignMemory]:
+def topic(page: SourcePage, title: str) -> Iterator[ForeignMemory]:
     """A page on one subject is one note. A long one is cut between its sections, and each note names the subject."""
     top = page.top
     if top is page.root and sum(child.level == 1 for child in top.children) > 1 and not is_one_lesson(page, top):
@@ -71,7 +71,7 @@ def topic(page: Page, title: str) -> Iterator[ForeignMemory]:
         yield from _packed(page, top, title)
 
 
-def _packed(page: Page, section: Section, title: str) -> Iterator[ForeignMemory]:
+def _packed(page: SourcePage, section: PageSection, title: str) -> Iterator[ForeignMemory]:
     start = 0 if section is page.top and page.text(0, section.start) else section.body_start
     if not section.children or len(page.text(start, section.stop)) <= BODY_CHARS:
         yield from _fitted(page, start, section.stop, title)
@@ -89,7 +89,7 @@ def _packed(page: Page, section: Section, title: str) -> Iterator[ForeignMemory]
         start = child.stop
 
 
-def collection(page: Page, title: str) -> Iterator[ForeignMemory]:
+def collection(page: SourcePage, title: str) -> Iterator[ForeignMemory]:
     """A page of many lessons gives one note for each."""
     if is_one_lesson(page, page.top):
         yield from _fitted(page, page.top.body_start, page.top.stop, title)
@@ -97,7 +97,7 @@ def collection(page: Page, title: str) -> Iterator[ForeignMemory]:
         yield from _lessons(page, page.top, "", None)
 
 
-def _lessons(page: Page, section: Section, context: str, day: str | None) -> Iterator[ForeignMemory]:
+def _lessons(page: SourcePage, section: PageSection, context: str, day: str | None) -> Iterator[ForeignMemory]:
     day = day_in(section.heading) or day
     heading = "" if section is page.top else _NUMBERING.sub("", section.heading)
     if not bare(heading):
@@ -116,7 +116,7 @@ def _lessons(page: Page, section: Section, context: str, day: str | None) -> Ite
         yield from _lessons(page, child, heading, day)
 
 
-def _is_one_account(page: Page, section: Section) -> bool:
+def _is_one_account(page: SourcePage, section: PageSection) -> bool:
     """Whether its heading says more than those below it, which then only divide what it has to tell."""
     if not section.children or any(is_one_lesson(page, child) for child in section.children):
         return False
@@ -127,20 +127,20 @@ def _is_one_account(page: Page, section: Section) -> bool:
     return sum(sizes) < BODY_CHARS and (are_slight or words > max(words_below, _CATEGORY_WORDS))
 
 
-def _with_parts_joined(page: Page, sections: list[Section]) -> list[Section]:
+def _with_parts_joined(page: SourcePage, sections: list[PageSection]) -> list[PageSection]:
     """A "Fix" on the same level as its problem still belongs to it."""
-    joined: list[Section] = []
+    joined: list[PageSection] = []
     for section in sections:
         name = bare(section.heading)
         if joined and not joined[-1].children and _is_a_part(page, section) and name != bare(joined[-1].heading):
             last = joined[-1]
-            joined[-1] = Section(last.heading, last.level, last.start, last.body_start, section.stop)
+            joined[-1] = PageSection(last.heading, last.level, last.start, last.body_start, section.stop)
         else:
             joined.append(section)
     return joined
 
 
-def _own_lessons(page: Page, section: Section, title: str) -> Iterator[ForeignMemory]:
+def _own_lessons(page: SourcePage, section: PageSection, title: str) -> Iterator[ForeignMemory]:
     start, stop = section.body_start, section.own_stop
     items = page.list_items(start, stop)
     if not _are_separate(page, items, start, stop, has_a_subject=bool(title)):
@@ -155,7 +155,7 @@ def _own_lessons(page: Page, section: Section, title: str) -> Iterator[ForeignMe
             yield item._replace(body=f"{line}\n{textwrap.dedent(rest)}".strip(), day=day_in(opening[:20]))
 
 
-def _are_separate(page: Page, items: list[tuple[int, int]], start: int, stop: int, has_a_subject: bool) -> bool:
+def _are_separate(page: SourcePage, items: list[tuple[int, int]], start: int, stop: int, has_a_subject: bool) -> bool:
     """Whether each bullet is a lesson, rather than a detail of the section's one lesson."""
     if not items:
         return False
@@ -174,7 +174,7 @@ def _are_separate(page: Page, items: list[tuple[int, int]], start: int, stop: in
     return is_a_category and not has_content(opening) and min(map(len, texts)) >= _FULL_BULLET_CHARS
 
 
-def _fitted(page: Page, start: int, stop: int, title: str) -> Iterator[ForeignMemory]:
+def _fitted(page: SourcePage, start: int, stop: int, title: str) -> Iterator[ForeignMemory]:
     """One note, unless the text is longer than a note may be."""
     text = page.text(start, stop)
     if not has_content(text):

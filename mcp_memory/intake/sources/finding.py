@@ -10,7 +10,7 @@ from mcp_memory.errors import Unreadable, WrongCall
 from mcp_memory.intake import write_ups
 from mcp_memory.intake.receipt import ImportKind
 from mcp_memory.intake.sources import assistants, claude, graph, markdown, serena
-from mcp_memory.intake.sources.record import Found, Listing, Omission, SourceFile, day_in, names_below
+from mcp_memory.intake.sources.record import Found, Omission, SourceFile, SourceListing, day_in, names_below
 from mcp_memory.repo.repo import Repo
 
 _MAX_BYTES = 64 * 2**20
@@ -42,7 +42,7 @@ def read(repo: Repo, path: str | None, kind: ImportKind | None) -> Iterator[Read
         yield from _read_all(repo, its_kind, listing)
 
 
-def _usual(repo: Repo, wanted: ImportKind | None) -> list[tuple[ImportKind, Listing]]:
+def _usual(repo: Repo, wanted: ImportKind | None) -> list[tuple[ImportKind, SourceListing]]:
     """Those that belong to this repository. A workspace of another agent must be named."""
     folders = dict.fromkeys(claude.usual_folders(repo), ImportKind.CLAUDE)
     folders[repo.absolute(serena.FOLDER)] = ImportKind.SERENA
@@ -52,17 +52,17 @@ def _usual(repo: Repo, wanted: ImportKind | None) -> list[tuple[ImportKind, List
         if wanted in (None, kind) and os.path.isdir(folder)
     ]
     if wanted in (None, ImportKind.MARKDOWN) and (names := write_ups.found_in(repo)):
-        found.append((ImportKind.MARKDOWN, Listing(repo.root, names)))
+        found.append((ImportKind.MARKDOWN, SourceListing(repo.root, names)))
     if not found:
         raise WrongCall("No memory was found for this repository. Give the path of a folder or a memory.jsonl.")
     return found
 
 
-def _listing(repo: Repo, path: str, kind: ImportKind) -> Listing:
+def _listing(repo: Repo, path: str, kind: ImportKind) -> SourceListing:
     if not os.path.isdir(path):
-        return Listing(os.path.dirname(path), [os.path.basename(path)])
+        return SourceListing(os.path.dirname(path), [os.path.basename(path)])
     if kind == ImportKind.MARKDOWN and os.path.samefile(path, repo.root):
-        return Listing(repo.root, write_ups.found_in(repo))
+        return SourceListing(repo.root, write_ups.found_in(repo))
     return _READERS[kind].files_in(path)
 
 
@@ -102,7 +102,7 @@ def _kind_of_file(repo: Repo, location: str) -> ImportKind:
     return ImportKind.MARKDOWN
 
 
-def _read_all(repo: Repo, kind: ImportKind, listing: Listing) -> Iterator[Reading]:
+def _read_all(repo: Repo, kind: ImportKind, listing: SourceListing) -> Iterator[Reading]:
     locations = {name: os.path.abspath(os.path.join(listing.folder, name)) for name in listing.names}
     everything = frozenset(locations.values())
     for name, location in locations.items():

@@ -8,7 +8,7 @@ from typing import Any
 from mcp_memory.disk import files
 from mcp_memory.errors import Problem
 from mcp_memory.intake.sources import cutting
-from mcp_memory.intake.sources.record import ForeignMemory, Found, Listing, Reader, SourceFile, as_title
+from mcp_memory.intake.sources.record import ForeignMemory, Found, Reader, SourceFile, SourceListing, as_title
 from mcp_memory.notes.record import Kind
 
 _PERSONAL_ENTITIES = {"person", "user", "preference", "preferences", "user_preference", "userpreference"}
@@ -86,8 +86,8 @@ def _parsed(text: str) -> Any:
         return text
 
 
-def _files_in(folder: str) -> Listing:
-    return Listing(folder, sorted(name for name in files.names_in(folder) if name.endswith(".jsonl")))
+def _files_in(folder: str) -> SourceListing:
+    return SourceListing(folder, sorted(name for name in files.names_in(folder) if name.endswith(".jsonl")))
 
 
 READER = Reader(_files_in, _read)

@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterator
 
 from mcp_memory.intake.sources import agent_pages, cutting
-from mcp_memory.intake.sources.page import Page, bare
+from mcp_memory.intake.sources.page import SourcePage, bare
 from mcp_memory.intake.sources.record import (
     ForeignMemory,
     Found,
-    Listing,
     Omission,
     Reader,
     SourceFile,
+    SourceListing,
     as_title,
     day_in,
     listing,
@@ -36,7 +36,7 @@ _OPENING_LINES = 25
 
 
 def _read(file: SourceFile) -> Iterator[Found]:
-    page = Page(file.text)
+    page = SourcePage(file.text)
     genre = genre_of(file.path or file.location) or _genre_by_content(page)
     title = page.value("title") or page.top.heading or agent_pages.spoken(file.stem)
     if file.siblings and _SCAFFOLD.fullmatch(file.stem):
@@ -54,7 +54,7 @@ def _read(file: SourceFile) -> Iterator[Found]:
         yield from items
 
 
-def _genre_by_content(page: Page) -> Genre | None:
+def _genre_by_content(page: SourcePage) -> Genre | None:
     if any(bare(child.heading) in ("decision", "decision outcome") for child in page.top.children):
         return Genre.DECISION
     if page.values("symptom", "symptoms") or cutting.is_one_lesson(page, page.top):
@@ -75,7 +75,7 @@ def _lesson(item: ForeignMemory) -> ForeignMemory | Omission:
     return item
 
 
-def _write_up(file: SourceFile, page: Page, genre: Genre, title: str) -> Iterator[Found]:
+def _write_up(file: SourceFile, page: SourcePage, genre: Genre, title: str) -> Iterator[Found]:
     body = page.text(page.top.body_start, page.top.stop)
     opening = "\n".join(page.text(0, len(page.lines)).split("\n")[:_OPENING_LINES])
     if state := _retired_as(page, opening):
@@ -94,7 +94,7 @@ def _write_up(file: SourceFile, page: Page, genre: Genre, title: str) -> Iterato
     yield item
 
 
-def _retired_as(page: Page, opening: str) -> str | None:
+def _retired_as(page: SourcePage, opening: str) -> str | None:
     statuses = [*page.values("status"), *_STATUS.findall(opening)[:1], *_STATUS.findall("\n".join(page.lines))[:1]]
     for found in [*map(_NOT_IN_FORCE.match, statuses), _REPLACED.search(opening)]:
         if found:
@@ -104,7 +104,7 @@ def _retired_as(page: Page, opening: str) -> str | None:
     return None
 
 
-def _shortened(page: Page) -> str:
+def _shortened(page: SourcePage) -> str:
     """Each section gets an equal share of the room, so that the fix at the end is not lost to a long account."""
     top = page.top
     texts = [page.text(top.body_start, top.own_stop)]
@@ -119,7 +119,7 @@ def _shortened(page: Page) -> str:
     return "\n\n".join(filter(None, texts))
 
 
-def _files_in(folder: str) -> Listing:
+def _files_in(folder: str) -> SourceListing:
     return listing(folder, names_below(folder), is_markdown)
 
 

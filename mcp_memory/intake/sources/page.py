@@ -21,26 +21,26 @@ _BLANK_LINES = re.compile(r"\n{3,}")
 
 
 @dataclass
-class Section:
+class PageSection:
     heading: str
     level: int
     start: int
     body_start: int
     stop: int
-    children: list["Section"] = field(default_factory=list)
+    children: list["PageSection"] = field(default_factory=list)
 
     @property
     def own_stop(self) -> int:
         """Where the text ends that stands before its first subsection."""
         return self.children[0].start if self.children else self.stop
 
-    def walk(self) -> Iterator["Section"]:
+    def walk(self) -> Iterator["PageSection"]:
         yield self
         for child in self.children:
             yield from child.walk()
 
 
-class Page:
+class SourcePage:
     def __init__(self, text: str) -> None:
         """Raises `Unreadable`."""
         self.fields: dict[str, Any] = {}
@@ -54,9 +54,9 @@ class Page:
         self.root = self._tree()
         self.heading_counts = Counter(bare(section.heading) for section in self.root.walk())
 
-    def _tree(self) -> Section:
+    def _tree(self) -> PageSection:
         end = len(self.lines)
-        root = Section("", 0, 0, 0, end)
+        root = PageSection("", 0, 0, 0, end)
         open_sections = [root]
         for token, following in itertools.pairwise(self._tokens):
             if token.type != "heading_open" or token.level or not token.map:
@@ -65,7 +65,7 @@ class Page:
             # A paragraph with a ruler right below it is a heading only by accident.
             if token.markup == "-" and body_start - start > 2:
                 continue
-            section = Section(following.content, int(token.tag[1]), start, body_start, end)
+            section = PageSection(following.content, int(token.tag[1]), start, body_start, end)
             while open_sections[-1].level >= section.level:
                 open_sections.pop().stop = start
             open_sections[-1].children.append(section)
@@ -73,7 +73,7 @@ class Page:
         return root
 
     @property
-    def top(self) -> Section:
+    def top(self) -> PageSection:
         """The section that the page's one title opens; without one, the whole page."""
         if len(self.root.children) != 1:
             return self.root

@@ -47,14 +47,14 @@ class Omission(NamedTuple):
 Found = ForeignMemory | Omission | Problem
 
 
-class Listing(NamedTuple):
+class SourceListing(NamedTuple):
     folder: str
     names: list[str]
     left_out: tuple[str, ...] = ()
 
 
 class Reader(NamedTuple):
-    files_in: Callable[[str], Listing]
+    files_in: Callable[[str], SourceListing]
     read: Callable[[SourceFile], Iterable[Found]]
 
 
@@ -67,8 +67,8 @@ def names_below(folder: str) -> list[str]:
     return sorted(name.replace(os.sep, "/") for name in found)
 
 
-def listing(folder: str, names: list[str], is_read: Callable[[str], bool]) -> Listing:
-    return Listing(folder, list(filter(is_read, names)), tuple(name for name in names if not is_read(name)))
+def listing(folder: str, names: list[str], is_read: Callable[[str], bool]) -> SourceListing:
+    return SourceListing(folder, list(filter(is_read, names)), tuple(name for name in names if not is_read(name)))
 
 
 def day_in(text: str) -> str | None:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from mcp_memory.notes.credentials.values import Candidate, Holds, Sureness
+from mcp_memory.notes.credentials.values import Holds, Sureness, Suspect
 
 _ARGUMENT = r"""(?P<value>'[^'\n]{1,200}'|"[^"\n]{1,200}"|[^\s"'`;|-][^\s"'`;|]{0,200})"""
 _QUOTED = r"""[NE]?(?P<value>'[^'\n]{1,200}'|"[^"\n]{1,200}")"""
@@ -169,7 +169,7 @@ _IN_PROSE = (
 _OTHERS = (*_IN_SQL, *_IN_FILES_AND_CODE, *_IN_OTHER_COMMANDS, *_IN_PROSE)
 
 
-def candidates(text: str, lowered: str) -> Iterator[Candidate]:
+def candidates(text: str, lowered: str) -> Iterator[Suspect]:
     carriers: tuple[_Carrier, ...] = _OTHERS
     if " -" in text:
         carriers = _WITH_A_FLAG + carriers
@@ -182,7 +182,7 @@ def candidates(text: str, lowered: str) -> Iterator[Candidate]:
                 break
 
 
-def _carried_by(carrier: _Carrier, text: str) -> Iterator[Candidate]:
+def _carried_by(carrier: _Carrier, text: str) -> Iterator[Suspect]:
     for found in re.finditer(carrier.pattern, text):
         groups = found.groupdict()
         value = _unquoted(found["value"])
@@ -192,7 +192,7 @@ def _carried_by(carrier: _Carrier, text: str) -> Iterator[Candidate]:
         sureness = carrier.sureness
         if groups.get("host") in _LOCAL_HOSTS:
             sureness = Sureness.LOOSE  # a plain word is what the project's own compose file sets
-        yield Candidate(carrier.kind, found.start("value"), value, carrier.holds, sureness)
+        yield Suspect(carrier.kind, found.start("value"), value, carrier.holds, sureness)
 
 
 def _unquoted(value: str) -> str:

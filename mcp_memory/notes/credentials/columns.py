@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterator
 
 from mcp_memory.notes.credentials import named
-from mcp_memory.notes.credentials.values import Candidate, Holds, Sureness
+from mcp_memory.notes.credentials.values import Holds, Sureness, Suspect
 
 _INSERT = r"(?i)\(([\w\s,`\"]{1,300})\)\s{0,9}values\s{0,9}\(([^\n]{1,600}?)\)\s{0,9}(?:[;,\"`]|$)"
 _CSV_HEADINGS = r"\w{1,30}(?:,\w{1,30}){1,30}"
 _MAX_HEADING_CHARS = 30
 
 
-def candidates(text: str, lowered: str) -> Iterator[Candidate]:
+def candidates(text: str, lowered: str) -> Iterator[Suspect]:
     if "values" in lowered:
         for found in re.finditer(_INSERT, text):
             yield from _in_row(_secret_columns(found[1].split(",")), found[2].split(","), found.start(2))
@@ -19,7 +19,7 @@ def candidates(text: str, lowered: str) -> Iterator[Candidate]:
         yield from _in_tables(text)
 
 
-def _in_tables(text: str) -> Iterator[Candidate]:
+def _in_tables(text: str) -> Iterator[Suspect]:
     separator = None
     columns: dict[int, Holds] = {}
     start = 0
@@ -47,14 +47,14 @@ def _secret_columns(headings: list[str]) -> dict[int, Holds]:
     return columns
 
 
-def _in_row(columns: dict[int, Holds], cells: list[str], start: int) -> Iterator[Candidate]:
+def _in_row(columns: dict[int, Holds], cells: list[str], start: int) -> Iterator[Suspect]:
     for position, cell in enumerate(map(_bare, cells)):
         if position not in columns or " " in cell:
             continue
         holds = columns[position]
         # Tables of tokens and keys are more often about a tokenizer or a theme.
         sureness = Sureness.LITERAL if holds == Holds.PASSWORD else Sureness.LOOSE
-        yield Candidate("secret in a table", start, cell, holds, sureness)
+        yield Suspect("secret in a table", start, cell, holds, sureness)
 
 
 def _bare(cell: str) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from mcp_memory.notes.credentials.lookalikes import OF_NO_SECRET
-from mcp_memory.notes.credentials.values import Candidate, Holds, Sureness
+from mcp_memory.notes.credentials.values import Holds, Sureness, Suspect
 
 # The last word of a name that holds a secret. `password_file` and `token_url` end otherwise.
 _PASSWORD_KEYWORD = (
@@ -92,7 +92,7 @@ class _Name(NamedTuple):
         return self.whole.startswith("-")
 
 
-def candidates(text: str, lowered: str) -> Iterator[Candidate]:
+def candidates(text: str, lowered: str) -> Iterator[Suspect]:
     for keyword in re.finditer(_KEYWORD, lowered):
         if not _may_have_a_value(text, keyword):
             continue
@@ -104,7 +104,7 @@ def candidates(text: str, lowered: str) -> Iterator[Candidate]:
         sureness = holds and _sureness(name, link)
         if holds and sureness:
             kind = "password" if holds == Holds.PASSWORD else "key or token"
-            yield Candidate(kind, link.end() - 1, _value_of(link), holds, sureness)
+            yield Suspect(kind, link.end() - 1, _value_of(link), holds, sureness)
 
 
 def held_under(heading: str) -> Holds | None:

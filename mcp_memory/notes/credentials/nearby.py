@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from mcp_memory.notes.credentials import lookalikes
 from mcp_memory.notes.credentials.randomness import HEX, is_random
-from mcp_memory.notes.credentials.values import Candidate, Holds, Sureness
+from mcp_memory.notes.credentials.values import Holds, Sureness, Suspect
 
 # It has a digit, or else is long.
 _WORD = (
@@ -106,13 +106,13 @@ class _Place(NamedTuple):
         return bool(re.search(pattern, self.before))
 
 
-def candidates(text: str) -> Iterator[Candidate]:
+def candidates(text: str) -> Iterator[Suspect]:
     for found in re.finditer(_WORD, text):
         word = found[0].rstrip(".")
         if _looks_generated(word) and _is_given_as_a_key(word, _place_of(word, found)):
-            yield Candidate("key or token", found.start(), word, Holds.KEY, Sureness.LOOSE)
+            yield Suspect("key or token", found.start(), word, Holds.KEY, Sureness.LOOSE)
         elif _looks_like_a_password(word) and _is_given_as_a_password(word, _place_of(word, found)):
-            yield Candidate("password", found.start(), word, Holds.PASSWORD, Sureness.STATED)
+            yield Suspect("password", found.start(), word, Holds.PASSWORD, Sureness.STATED)
 
 
 def _place_of(word: str, found: re.Match[str]) -> _Place:

@@ -36,7 +36,7 @@ class Sureness(IntEnum):
     FIXED = auto()  # postgres://app:x@host
 
 
-class Candidate(NamedTuple):
+class Suspect(NamedTuple):
     kind: str
     start: int
     value: str
@@ -44,7 +44,7 @@ class Candidate(NamedTuple):
     sureness: Sureness
 
 
-def is_secret(candidate: Candidate) -> bool:
+def is_secret(candidate: Suspect) -> bool:
     value = candidate.value
     if len(value) < _MIN_CHARS:
         return False
