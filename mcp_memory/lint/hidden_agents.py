@@ -1,4 +1,4 @@
-"""The check on AGENTS.md files that a client skips wherever a file of its own applies, as its dialect's `Hiding` says."""
+"""The check on AGENTS.md files that a client skips for one of its own, as its dialect's `Hiding` says."""
 
 from collections import defaultdict
 from collections.abc import Iterator
