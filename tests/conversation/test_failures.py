@@ -10,7 +10,7 @@ from mcp_memory.conversation import locations
 from mcp_memory.conversation.tool_call import ToolCall
 from mcp_memory.repo.repo import Repo
 from tests.conversation.test_real_failures import FILES
-from tests.support import Hooks, Project
+from tests.support import Agent, Hooks, Project
 
 INVOICE_TEST = "jvm/billing/src/test/java/com/acme/billing/InvoiceTest.java"
 
@@ -185,3 +185,13 @@ def test_a_command_that_passed_loads_none_of_this(acme, monkeypatch):
     )
     assert "conversation.fixes" in done.stderr
     assert "conversation.locations" not in done.stderr
+
+
+@pytest.mark.parametrize("move", ["cd", "Set-Location", "Push-Location", "sl", "chdir"])
+def test_a_powershell_command_is_followed_from_where_it_began(monorepo, hooks, move):
+    error = "QueuePool limit of size 20 overflow 0 reached"
+    Agent(monorepo).propose("services/api/app/db.py", "Pool", "Use fewer workers.", symptom=error)
+    call = {"tool_name": "PowerShell", "tool_input": {"command": f"{move} services/api; pytest; {move} ../worker"}}
+    hooks.send("PreToolUse", **call)
+    outcome = hooks.send("PostToolUseFailure", cwd="services/worker", error=f"Exit code 1\n{error}", **call)
+    assert "Use fewer workers." in outcome
