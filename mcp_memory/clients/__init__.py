@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from mcp_memory.clients.base import Client
+    from mcp_memory.clients.base import Client, Wiring
 
 # By the name that `init --client` and the hook command take. A hook imports only its own client's module.
 CLIENTS = {
@@ -30,3 +30,14 @@ def sender(raw: dict[str, Any], named: "Client") -> "Client":
     if _SIGNS_OF_A_BORROWER.isdisjoint(raw) or named.has_sent(raw):
         return named
     return next((client for client in map(load, CLIENTS) if client.has_sent(raw)), named)
+
+
+def wirings(is_user: bool) -> "dict[str, Wiring]":
+    """By name, for each client that can be wired at that level."""
+    found = {}
+    for name in CLIENTS:
+        client = load(name)
+        wiring = client.user_wiring() if is_user else client.wiring()
+        if wiring:
+            found[name] = wiring
+    return found

@@ -72,12 +72,7 @@ def examine_clients(repo: Repo) -> Examination:
 
 
 def _wired(repo: Repo, is_user: bool) -> list[_Wired]:
-    found = []
-    for name in clients.CLIENTS:
-        client = clients.load(name)
-        wiring = client.user_wiring() if is_user else client.wiring()
-        if wiring:
-            found.append(_Wired(name, Installed(repo, wiring), is_user))
+    found = [_Wired(name, Installed(repo, wiring), is_user) for name, wiring in clients.wirings(is_user).items()]
     return [wired for wired in found if _was_asked_for(wired, found)]
 
 

@@ -31,7 +31,7 @@ class Plan(NamedTuple):
 
 def plan(repo: Repo, names: Sequence[str], remove: bool = False, is_user: bool = False) -> Plan:
     """Reads everything first: one broken file stops the whole change before it starts."""
-    wirings = _wirings(is_user)
+    wirings = clients.wirings(is_user)
     chosen = _chosen(repo, wirings, names, remove)
     others = [wiring for name, wiring in wirings.items() if name not in chosen]
     to_wire = [(clients.load(name), wiring) for name, wiring in chosen.items()]
@@ -57,16 +57,6 @@ def apply(repo: Repo, planned: Plan) -> None:
         # A folder goes with its last file, but a link to it would then lead nowhere.
         if os.path.islink(os.path.dirname(repo.absolute(patch.name))):
             files.make_folders(folder)
-
-
-def _wirings(is_user: bool) -> dict[str, Wiring]:
-    found = {}
-    for name in clients.CLIENTS:
-        client = clients.load(name)
-        wiring = client.user_wiring() if is_user else client.wiring()
-        if wiring:
-            found[name] = wiring
-    return found
 
 
 def _chosen(repo: Repo, wirings: dict[str, Wiring], names: Sequence[str], remove: bool) -> dict[str, Wiring]:
