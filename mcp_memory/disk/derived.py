@@ -60,15 +60,18 @@ class Derived(Generic[T]):
             self._value, self._sources, self._key = self._decode(value), dict(sources), key
 
     def _save(self) -> None:
-        """A value that cannot be kept is worked out again."""
-        if self._path is None:
-            return
-        scratch = f"{self._path}.{os.urandom(4).hex()}.tmp"
-        try:
-            os.makedirs(os.path.dirname(self._path), exist_ok=True)
-            with open(scratch, "w", encoding="ascii") as file:
-                json.dump([self._key, self._sources, self._value], file)
-            os.replace(scratch, self._path)
-        except OSError:
-            with contextlib.suppress(OSError):
-                os.unlink(scratch)
+        if self._path is not None:
+            keep(self._path, [self._key, self._sources, self._value])
+
+
+def keep(path: str, value: object) -> None:
+    """Write `value` as JSON, whole or not at all. A value that cannot be kept is worked out again."""
+    scratch = f"{path}.{os.urandom(4).hex()}.tmp"
+    try:
+        os.makedirs(os.path.dirname(path), exist_ok=True)
+        with open(scratch, "w", encoding="ascii") as file:
+            file.write(json.dumps(value))
+        os.replace(scratch, path)
+    except OSError:
+        with contextlib.suppress(OSError):
+            os.unlink(scratch)

@@ -5,7 +5,7 @@ import json
 import os
 from typing import Any, NamedTuple
 
-from mcp_memory.disk import files
+from mcp_memory.disk import derived, files
 from mcp_memory.errors import Unreadable
 from mcp_memory.notes.record import Evidence
 from mcp_memory.repo.repo import EVIDENCE_FOLDERS, Repo
@@ -80,15 +80,5 @@ def _read(path: str) -> Any:
 
 
 def _write(repo: Repo, path: str, value: object) -> None:
-    """What cannot be kept is worked out again."""
-    if not repo.git_dir and not os.path.isdir(repo.local_dir):
-        return
-    scratch = f"{path}.{os.urandom(4).hex()}.tmp"
-    try:
-        os.makedirs(os.path.dirname(path), exist_ok=True)
-        with open(scratch, "w", encoding="ascii") as file:
-            file.write(json.dumps(value))
-        os.replace(scratch, path)
-    except OSError:
-        with contextlib.suppress(OSError):
-            os.unlink(scratch)
+    if repo.git_dir or os.path.isdir(repo.local_dir):
+        derived.keep(path, value)
