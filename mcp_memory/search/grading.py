@@ -12,7 +12,8 @@ _LIKE_AN_ERROR = re.compile(
     r"""(?mx) (?:Error|Exception)\b | \bFAIL
     | (?i:\b(?:error|fatal|panic|panicked|warning|failed)\b(?:\[\w+\]|[ ]\w*\d)?: | \btraceback\b)
     | (?i:\bexpected\b.{0,80}\b(?:got|but|received|actual|to[ ](?:be|equal))\b)
-    | \w\.[a-z]{1,5}[:(]\d | ,[ ]line[ ]\d | ^[ \t]+at[ ]\S"""
+    | \w\.[a-z]{1,5}[:(]\d | ,[ ]line[ ]\d | ^[ \t]+at[ ]\S
+    | \w:[ ][^:\n]{1,200}\S:[ ]\S  # a chain of causes, as Go and Rust wrap them"""
 )
 _SHARE_OF_AN_ERROR = 0.19
 _HITS_JUDGED = 5
@@ -35,6 +36,10 @@ def is_like_an_error(query: str) -> bool:
     return _LIKE_AN_ERROR.search(query) is not None
 
 
+def speaks_of_the_error(hit: Hit, words: WordSignals) -> bool:
+    return words.distinctive.get(hit.shown.entry.row, 0) >= _SHARE_OF_AN_ERROR
+
+
 def grade(query: str, hits: Sequence[Hit], words: WordSignals, has_meanings: bool) -> Grade:
     """`hits` are scored, best first."""
     best = hits[:_HITS_JUDGED]
@@ -48,9 +53,8 @@ def grade(query: str, hits: Sequence[Hit], words: WordSignals, has_meanings: boo
 def _answers(query: str, best: Sequence[Hit], words: WordSignals, has_meanings: bool) -> bool:
     if not best:
         return False
-    rows = [hit.shown.entry.row for hit in best]
     if is_like_an_error(query):
-        return max(words.distinctive.get(row, 0) for row in rows) >= _SHARE_OF_AN_ERROR
+        return any(speaks_of_the_error(hit, words) for hit in best)
     coverage = max(words.coverage.values(), default=0)
     if words.length <= _SHORT_QUERY_WORDS and coverage >= _KEY_WORD_COVERAGE:
         return True

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from mcp_memory.index.entries import whole_text
 from mcp_memory.search import exact, signals
 from mcp_memory.search.companions import with_instructions, with_rivals, without_repeats
-from mcp_memory.search.grading import Grade, grade, is_like_an_error
+from mcp_memory.search.grading import Grade, grade, is_like_an_error, speaks_of_the_error
 from mcp_memory.search.overview import distinct_rules, distrust, is_doubtful
 from mcp_memory.search.results import Hit, Score
 from mcp_memory.search.shown import Shown, ShownNote, View
@@ -62,6 +62,8 @@ def rank(workspace: Workspace, query: str, view: View, least_coverage: float = 0
     its_grade = grade(query, scored, words, has_meanings=bool(cosines))
     if is_seen_before or (its_grade == Grade.ANSWER and (cosines or best_coverage >= least_coverage)):
         hits = without_repeats(_above_the_falloff(scored, query, has_meanings=bool(cosines)))
+        if is_like_an_error(query):
+            hits = _without_filler(hits, words)
         return Ranked(with_rivals(with_instructions(hits, view.rules, query), view))
     if hits := _literal_matches(query, candidates):
         return Ranked(with_rivals(hits, view))
@@ -78,6 +80,15 @@ def _above_the_falloff(scored: list[Hit], query: str, has_meanings: bool) -> lis
     matches = [hit.score.total - hit.score.standing for hit in scored if hit.score]
     least = falloff * max(matches, default=0)
     return [hit for hit, match in zip(scored, matches, strict=True) if match >= least]
+
+
+def _without_filler(hits: list[Hit], words: WordSignals) -> list[Hit]:
+    """One hit that shares an error's words does not make answers of all that score nearly as well."""
+    return hits[:_CLOSEST] + [hit for hit in hits[_CLOSEST:] if speaks_of_the_error(hit, words) or _is_exact(hit)]
+
+
+def _is_exact(hit: Hit) -> bool:
+    return hit.score is not None and hit.score.exact >= _SAME_ERROR
 
 
 def _exact_matches(query: str, candidates: list[Shown], words: WordSignals) -> dict[int, float]:

@@ -41,6 +41,22 @@ def test_an_error_is_answered_only_by_what_shares_its_distinctive_words(agent):
     assert "Keep each index small, and name a range by its ends." in lines
 
 
+def test_a_chain_of_causes_is_taken_for_an_error(agent):
+    bug = "exporter: write adjacency offsets: open shard: the index overflowed its reserved buffer"
+    assert "No match found" in agent.search("a.go", bug)
+    assert "No match found" not in agent.search("a.go", "keep which index small: every one?")
+
+
+def test_one_answer_to_an_error_does_not_bring_all_that_share_a_word_with_it(project, agent):
+    own_words = [" ".join(WORDS.split()[start : start + 3]) for start in range(0, 24, 3)]
+    filler = [f"## Shapes\nDraw the chart widget on a canvas: {words}.\n" for words in own_words]
+    project.write("AGENTS.md", "\n".join(["## Frames\nThaw a sealed frame first.\n", *filler]))
+    error = "canvas/chart/widget/draw.go:12: error: sealed frame"
+    hits = json.loads(project.cli("search", "a.go", error, "--json").stdout)["hits"]
+    assert ["Frames"] in [hit["headings"] for hit in hits]
+    assert len(hits) == 3
+
+
 def test_the_closest_are_no_hits_in_json_and_fit_any_size(project, agent):
     bug = "panic: slice bounds exceeded while building reverse adjacency offsets for index"
     found = json.loads(project.cli("search", "a.go", bug, "--json").stdout)
