@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, Protocol, TypeVar
 
 from mcp_memory.errors import Problem
 from mcp_memory.index.entries import NoteEntry, RuleEntry
@@ -10,23 +10,22 @@ from mcp_memory.index.selection import State
 from mcp_memory.repo.scope import Target
 
 if TYPE_CHECKING:
-    from typing import Protocol, TypeVar
-
     from mcp_memory.index.keywords import Keywords
 
-    T = TypeVar("T")
+T = TypeVar("T")
 
-    class Sealed(Protocol):
-        """What a view was filtered from. No entry comes out of it except through the filter."""
 
-        homes: Sequence[str]  # where the index looked
+class Sealed(Protocol):
+    """What a view was filtered from. No entry comes out of it except through the filter."""
 
-        def view_for(self, targets: Sequence[Target]) -> "View": ...
+    homes: Sequence[str]  # where the index looked
 
-        def rejected(self, targets: Sequence[Target]) -> list[NoteEntry]: ...
+    def view_for(self, targets: Sequence[Target]) -> "View": ...
 
-        def measure(self, measure: Callable[[Keywords], T]) -> T:
-            """Calls `measure` with a keyword index that holds it all."""
+    def rejected(self, targets: Sequence[Target]) -> list[NoteEntry]: ...
+
+    def measure(self, measure: "Callable[[Keywords], T]") -> T:
+        """Calls `measure` with a keyword index that holds it all."""
 
 
 class ShownRule(NamedTuple):
@@ -65,7 +64,7 @@ class View(NamedTuple):
     rules: list[ShownRule]
     notes: list[ShownNote]
     problems: list[Problem]
-    source: "Sealed"
+    source: Sealed
 
     def rejected(self) -> list[NoteEntry]:
         """Rejected notes that would otherwise be in view. Only the reason for rejecting one may be told."""

@@ -10,12 +10,11 @@ from mcp_memory.index.entries import NoteEntry, ProblemEntry
 from mcp_memory.index.selection import Record, Selection, twin_problem
 from mcp_memory.notes.record import Kind, Privacy, Status
 from mcp_memory.repo.scope import Scope, Target, describe, followed, match, nearness, with_new_names
-from mcp_memory.search.shown import ByScope, Elsewhere, ShownNote, ShownRule, View
+from mcp_memory.search.shown import ByScope, Elsewhere, ShownNote, ShownRule, T, View
 from mcp_memory.workspace import Workspace
 
 if TYPE_CHECKING:
     from mcp_memory.index.keywords import Keywords
-    from mcp_memory.search.shown import T
 
 
 class Audience(NamedTuple):
@@ -194,7 +193,7 @@ class _Sealed:
     def rejected(self, targets: Sequence[Target]) -> list[NoteEntry]:
         return self._viewer.rejected(self._selection, targets)
 
-    def measure(self, measure: "Callable[[Keywords], T]") -> "T":
+    def measure(self, measure: "Callable[[Keywords], T]") -> T:
         return self._workspace.index.text.measure(self._selection, measure)
 
 
