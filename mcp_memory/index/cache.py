@@ -62,14 +62,12 @@ class Cache:
             self.catalog.keep_fact(_DISCOVERED, True)
             self._has_checked_rules = True
 
-    def _has_rules_to_discover(self) -> bool:
+    def has_rules_to_discover(self) -> bool:
         """Once in a cache's life. A folder without git may be a whole home folder, so there rules are read as met."""
         return self._policy.scan != Scan.NEVER and bool(self._repo.git_dir) and not self.catalog.fact(_DISCOVERED)
 
     def discover_rules(self, config: Config) -> None:
         """A rule reaches no file outside its base, so no answer needs those of other folders at once."""
-        if not self._has_rules_to_discover():
-            return
         if not self._policy.may_answer_early:
             self.check_all_rules(config)
         elif self._unread_rule_folders is None and not self.has_unread_notes:
@@ -90,13 +88,13 @@ class Cache:
 
     @property
     def is_behind(self) -> bool:
-        return self.has_unread_notes or self._has_rules_to_discover()
+        return self.has_unread_notes or self.has_rules_to_discover()
 
     def step(self, config: Config) -> None:
         """Reads a little of what the first answers did without."""
         if self.has_unread_notes:
             self._distant.step()
-        elif self._has_rules_to_discover():
+        elif self.has_rules_to_discover():
             self._read_rule_folders(config, _RULE_FOLDERS_IN_A_STEP)
 
     def read_strays(self) -> None:

@@ -16,7 +16,7 @@ from mcp_memory.index.entries import Entry, NoteEntry, ProblemEntry, RuleEntry, 
 from mcp_memory.index.faults import damaged
 from mcp_memory.index.rows import EntryType
 from mcp_memory.index.selection import Relatives, Selection, prevailing
-from mcp_memory.notes.record import Note, Place
+from mcp_memory.notes.record import Place
 
 RULES = "rules"  # the area of rule files; that of a note is its place
 _MAX_DECODED = 5000  # or twice the largest selection, lest a crowded scope be decoded anew on each call
@@ -116,7 +116,7 @@ class Catalog:
 
     def _insert(self, source: tuple[str, str, str], home: str, entry: Entry, payload: str) -> None:
         values = (*source, home.casefold(), *rows.columns_of(entry), payload)
-        row = self._db.run("INSERT INTO entries VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", *values)
+        row = self._db.run("INSERT INTO entries VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", *values)
         self._db.run("REPLACE INTO unindexed VALUES (?, 1)", row)
         if isinstance(entry, NoteEntry):
             for target in entry.note.retires:
@@ -159,9 +159,8 @@ class Catalog:
     def symptoms_in(self, text: str) -> list[tuple[int, str]]:
         """The row and the symptom of each note whose symptom `text` may hold."""
         clues = json.dumps(list(set(rows.clues_in(text))))
-        symptom = f"json_extract(payload, '$[1][{Note._fields.index('symptom')}]')"
-        query = f"SELECT row, {symptom} FROM entries WHERE clue IN (SELECT value FROM json_each(?))"
-        return list(self._db.rows(query, clues))
+        query = "SELECT row, symptom FROM entries WHERE clue IN (SELECT value FROM json_each(?))"
+        return self._db.rows(query, clues)
 
     def notes(self) -> Selection:
         return self._with_relatives(_NOTE_AREAS)

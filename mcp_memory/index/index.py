@@ -104,7 +104,8 @@ class Index:
         if self.trouble == Trouble.CACHE_BUSY:
             return False
         is_swept = cache.check_distant_notes()
-        cache.discover_rules(self._config.get())
+        if cache.has_rules_to_discover():
+            cache.discover_rules(self._config.get())
         return is_swept
 
     @_reads

@@ -28,13 +28,15 @@ class Columns(NamedTuple):
     kind: Kind | None = None
     is_waiting: bool = False
     clue: str | None = None  # a word that any output with a note's symptom holds
+    symptom: str | None = None
 
 
 def columns_of(entry: Entry) -> Columns:
     if isinstance(entry, RuleEntry):
         return Columns(EntryType.RULE, entry.file.path)
     if isinstance(entry, NoteEntry):
-        return Columns(EntryType.NOTE, entry.id, entry.note.kind, _is_waiting(entry), _clue(entry))
+        clue = _clue(entry)
+        return Columns(EntryType.NOTE, entry.id, entry.note.kind, _is_waiting(entry), clue, clue and entry.note.symptom)
     return Columns(EntryType.PROBLEM, entry.note and entry.note.id)
 
 

@@ -97,7 +97,7 @@ class NoteSync:
         self._catalog.apply(changes)
 
     def refresh_journal(self, since: str = "", trusting_past_days: bool = False) -> None:
-        names = self._folders.journal_files()
+        names = self._journal_files()
         recorded = self._catalog.stamps(_JOURNAL)
         wanted = set(names)
         if trusting_past_days:
@@ -105,6 +105,14 @@ class NoteSync:
         changes = [Change(_JOURNAL, name) for name in recorded.keys() - names]
         changes += self._changed_files(Place.JOURNAL, "", sorted(name for name in wanted if name >= since))
         self._catalog.apply(changes)
+
+    def _journal_files(self) -> list[str]:
+        stamp = stamps.stamp(self._folders.bases[Place.JOURNAL])
+        known_stamp, names = self._listings.get((Place.JOURNAL, ""), (None, []))
+        if known_stamp != stamp:
+            names = self._folders.journal_files()
+            self._listings[Place.JOURNAL, ""] = stamp, names
+        return names
 
     def has_journal(self) -> bool:
         return bool(self._catalog.stamps(_JOURNAL))
@@ -129,6 +137,8 @@ class NoteSync:
         changes = []
         for name, absolute in zip(names, self._folders.readable_in(place, folder, names), strict=True):
             stamp = stamps.stamp(absolute)
+            if stamp == recorded.get(name) and not renewed:
+                continue
             known, bar, packed = recorded.get(name, "").partition("|")
             if (packed or renewed) and not history.is_unchanged(name, packed, renewed):
                 known = ""

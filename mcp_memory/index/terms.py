@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from functools import cache, lru_cache
 
 import tantivy
@@ -36,7 +37,8 @@ def terms(text: str) -> list[str]:
     return _terms_of(words(text))
 
 
-def query_words(query: str) -> list[str]:
+@lru_cache(maxsize=16)
+def query_words(query: str) -> tuple[str, ...]:
     """The distinct words that carry a query's meaning. Unspaced text counts by pairs of characters."""
     every = []
     for word in words(query):
@@ -48,7 +50,7 @@ def query_words(query: str) -> list[str]:
     telling = [word for word in every if word.lower() not in STOP_WORDS]
     if not telling:
         telling = every
-    return [word for word in dict.fromkeys(telling) if word_terms(word)]
+    return tuple(word for word in dict.fromkeys(telling) if word_terms(word))
 
 
 def query_terms(query: str) -> list[str]:
@@ -72,7 +74,7 @@ def word_terms(word: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(stems))
 
 
-def _terms_of(words: list[str]) -> list[str]:
+def _terms_of(words: Iterable[str]) -> list[str]:
     found: list[str] = []
     for word in words:
         found += word_terms(word)

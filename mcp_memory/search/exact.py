@@ -4,7 +4,7 @@ Codes, compared values and names are part of an error. What changes from one run
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -121,10 +121,21 @@ def is_same_error(symptom: str, normalised_query: str) -> bool:
 
 def _plainly_differ(symptom: str, normalised_query: str) -> bool:
     """Each has a word that the other lacks. That is true of most pairs, and spares normalising the symptom."""
-    lowered = symptom.lower()
-    if "\x1b" in symptom or all(word in lowered for word in _plain_words(normalised_query)):
+    if "\x1b" in symptom or _has_all(symptom.lower(), _plain_words(normalised_query)):
         return False
-    return any(lasting[1].lower() not in normalised_query for lasting in re.finditer(_LASTING_WORD, symptom))
+    return not _has_all(normalised_query, _lasting_words(symptom))
+
+
+def _has_all(text: str, words: Iterable[str]) -> bool:
+    for word in words:  # noqa: SIM110 (thrice as quick as `all`, and a search asks of every symptom in scope)
+        if word not in text:
+            return False
+    return True
+
+
+@lru_cache(maxsize=2048)
+def _lasting_words(symptom: str) -> tuple[str, ...]:
+    return tuple(map(str.lower, re.findall(_LASTING_WORD, symptom)))
 
 
 @lru_cache(maxsize=16)

@@ -52,7 +52,8 @@ def rank(workspace: Workspace, query: str, view: View, least_coverage: float = 0
     text = workspace.index.text
     rows = {shown.entry.row for shown in candidates}
     path = view.targets[0].path
-    words = view.source.measure(lambda keywords: signals.measure(keywords, query, path, rows))
+    is_an_error = is_like_an_error(query)
+    words = view.source.measure(lambda keywords: signals.measure(keywords, query, path, rows, is_an_error))
     exacts = _exact_matches(query, candidates, words)
     is_seen_before = max(exacts.values(), default=0) >= _SAME_ERROR
     best_coverage = max(words.coverage.values(), default=0)
@@ -61,8 +62,8 @@ def rank(workspace: Workspace, query: str, view: View, least_coverage: float = 0
     scored = _scored(candidates, words, exacts, cosines, workspace.today)
     its_grade = grade(query, scored, words, has_meanings=bool(cosines))
     if is_seen_before or (its_grade == Grade.ANSWER and (cosines or best_coverage >= least_coverage)):
-        hits = without_repeats(_above_the_falloff(scored, query, has_meanings=bool(cosines)))
-        if is_like_an_error(query):
+        hits = without_repeats(_above_the_falloff(scored, is_an_error, has_meanings=bool(cosines)))
+        if is_an_error:
             hits = _without_filler(hits, words)
         return Ranked(with_rivals(with_instructions(hits, view.rules, query), view))
     if hits := _literal_matches(query, candidates):
@@ -72,10 +73,10 @@ def rank(workspace: Workspace, query: str, view: View, least_coverage: float = 0
     return Ranked([], without_repeats(scored)[:_CLOSEST])
 
 
-def _above_the_falloff(scored: list[Hit], query: str, has_meanings: bool) -> list[Hit]:
+def _above_the_falloff(scored: list[Hit], is_an_error: bool, has_meanings: bool) -> list[Hit]:
     """Doubt lowers a note's rank, and does not drop it."""
     falloff = _FALLOFF_WITH_MEANING if has_meanings else _FALLOFF_BY_WORDS
-    if is_like_an_error(query):
+    if is_an_error:
         falloff = _FALLOFF_FOR_AN_ERROR
     matches = [hit.score.total - hit.score.standing for hit in scored if hit.score]
     least = falloff * max(matches, default=0)
@@ -113,6 +114,8 @@ def _exact_matches(query: str, candidates: list[Shown], words: WordSignals) -> d
 def _scored(
     candidates: list[Shown], words: WordSignals, exacts: dict[int, float], cosines: list[float] | None, today: str
 ) -> list[Hit]:
+    if not words.bm25 and not cosines:
+        return []
     closeness = _closeness(candidates)
     per_bm25 = _PER_BM25
     if not cosines:

@@ -3,6 +3,7 @@
 import math
 import re
 from collections import Counter
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from mcp_memory.index.keywords import Keywords, rarity_of
@@ -21,13 +22,13 @@ _PATH_OR_POSITION = re.compile(r"[/\\]|\.\w+:\d")
 class WordSignals(NamedTuple):
     bm25: dict[int, float]  # by row
     coverage: dict[int, float]  # the share of the query's words that a row holds
-    distinctive: dict[int, float]  # the same by rarity, and without paths, positions and the active file's words
+    distinctive: dict[int, float]  # for an error: the same by rarity, without paths, positions and the file's words
     path: dict[int, float]  # how much a row speaks of the active file's name, from 0 to 1
     familiarity: float  # the share of the query's words that any visible row holds
     length: int  # of the query, in words
 
 
-def measure(keywords: Keywords, query: str, path: str, rows: set[int]) -> WordSignals:
+def measure(keywords: Keywords, query: str, path: str, rows: set[int], is_an_error: bool) -> WordSignals:
     """`rows` are the visible ones. A set of terms is a mask, with one bit for each."""
     words = query_words(query)
     wanted = list(dict.fromkeys(_terms_of(words)))
@@ -39,25 +40,24 @@ def measure(keywords: Keywords, query: str, path: str, rows: set[int]) -> WordSi
     bits = {term: 1 << n for n, term in enumerate(terms)}
     held = {row: mask for row, mask in keywords.holders(terms).items() if row in rows}
     masks = Counter(held.values())
-    rarity = _rarities(bits, masks, max(len(rows), _MIN_POPULATION))
+    population = max(len(rows), _MIN_POPULATION)
+    rarity = _rarities(bits, masks, population)
     bm25 = keywords.scores({term: rarity[term] for term in wanted if term in rarity})
 
     word_bits = [[bits.get(term, 0) for term in word_terms(word)] for word in words]
-    weights = _telling_weights(query, path, rarity, max(len(rows), _MIN_POPULATION))
-    all_weight = sum(weights.values()) or 1
-    held_weights = [(bits[term], weight / all_weight) for term, weight in weights.items() if term in rarity]
-    coverage = {}
     distinctive = {}
+    if is_an_error:
+        distinctive = _shares(_telling_weights(query, path, rarity, population), bits, held)
+    coverage = {}
     about_path = {}
     for mask in masks:
         coverage[mask] = _coverage(mask, word_bits)
-        distinctive[mask] = sum(weight for bit, weight in held_weights if mask & bit)
         about_path[mask] = sum(rarity[term] for term in from_path if mask & bits[term])
     most_about_path = max(about_path.values(), default=0) or 1
     return WordSignals(
         bm25={row: score for row, score in bm25.items() if row in rows},
         coverage={row: coverage[mask] for row, mask in held.items()},
-        distinctive={row: distinctive[mask] for row, mask in held.items()},
+        distinctive=distinctive,
         path={row: about_path[mask] / most_about_path for row, mask in held.items()},
         familiarity=_coverage(sum(bits[term] for term in rarity), word_bits),
         length=len(words),
@@ -76,7 +76,15 @@ def _telling_weights(query: str, path: str, rarity: dict[str, float], population
     return weights
 
 
-def _terms_of(words: list[str]) -> list[str]:
+def _shares(weights: dict[str, float], bits: dict[str, int], held: dict[int, int]) -> dict[int, float]:
+    """How much of all the weight each row holds."""
+    all_weight = sum(weights.values()) or 1
+    shares = [(bits.get(term, 0), weight / all_weight) for term, weight in weights.items()]
+    by_mask = {mask: sum(share for bit, share in shares if mask & bit) for mask in set(held.values())}
+    return {row: by_mask[mask] for row, mask in held.items()}
+
+
+def _terms_of(words: Iterable[str]) -> list[str]:
     terms: list[str] = []
     for word in words:
         terms += word_terms(word)

@@ -114,6 +114,8 @@ class Viewer:
         self, selection: Selection, targets: Sequence[Target], is_a_match: Callable[[NoteEntry], bool]
     ) -> list[Elsewhere]:
         """The matching notes that the audience could see from inside their scope, but not from `targets`."""
+        if not selection.notes:
+            return []
         reach = self._note_reach(targets)
         found = []
         for record in self._readable(selection):

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import anyio
 import mcp_types as types
+from anyio.abc import ObjectReceiveStream
 from mcp.server.lowlevel import Server
 from mcp.shared.message import SessionMessage
 
@@ -21,14 +22,26 @@ _QUEUED_SECONDS = 0.02  # what is already in the pipe arrives within this
 async def serve_either_era(
     server: Server[Any], incoming: "ReadStream[_Received]", outgoing: "WriteStream[SessionMessage]"
 ) -> None:
-    relay, relayed = anyio.create_memory_object_stream[_Received]()
-    async with anyio.create_task_group() as tasks, incoming, relay:
-        tasks.start_soon(server.run, relayed, outgoing, server.create_initialization_options())
-        item = await _after_the_probes(server, incoming, outgoing)
-        if item is not None:
-            await relay.send(item)
-        async for item in incoming:
-            await relay.send(item)
+    async with incoming:
+        first = await _after_the_probes(server, incoming, outgoing)
+        await server.run(_PutBack(first, incoming), outgoing, server.create_initialization_options())
+
+
+class _PutBack(ObjectReceiveStream[_Received]):
+    """A stream with the message that was taken from it. A task that relayed the rest would delay each call."""
+
+    def __init__(self, first: _Received | None, rest: "ReadStream[_Received]") -> None:
+        self._first = first
+        self._rest = rest
+
+    async def receive(self) -> _Received:
+        first, self._first = self._first, None
+        if first is not None:
+            return first
+        return await self._rest.receive()
+
+    async def aclose(self) -> None:
+        await self._rest.aclose()
 
 
 async def _after_the_probes(

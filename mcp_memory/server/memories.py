@@ -43,12 +43,12 @@ class Memories:
         if self._is_confined:
             return self._repo.root, given
         path = paths.spelled_out(given)
+        start = self._cwd if path.startswith("../") else self._repo.root
+        absolute = os.path.normpath(os.path.join(start, path)) + "/" * path.endswith("/")
+        other = projects.other_project(self._repo, absolute)
         # Under a home folder, a relative path that exists does so by chance.
-        if os.path.isabs(path) or not projects.is_common_ground(self._cwd):
-            start = self._cwd if path.startswith("../") else self._repo.root
-            absolute = os.path.normpath(os.path.join(start, path)) + "/" * path.endswith("/")
-            if other := projects.other_project(self._repo, absolute):
-                return other.root, absolute
+        if other and (os.path.isabs(path) or not projects.is_common_ground(self._cwd)):
+            return other.root, absolute
         return self._repo.root, given
 
     def _memory(self, root: str) -> Memory:
