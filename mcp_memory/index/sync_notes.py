@@ -131,9 +131,11 @@ class NoteSync:
         return gone + self._changed_files(place, folder, names)
 
     def _changed_files(self, place: Place, folder: str, names: list[str]) -> list[Change]:
+        if not names:
+            return []
         shelf = Shelf(place, folder)
         recorded = self._catalog.stamps(shelf)
-        renewed = self._folders.history.ids() if names and place == Place.TRACKED else frozenset()
+        renewed = self._folders.history.ids() if place == Place.TRACKED else frozenset()
         changes = []
         for name, absolute in zip(names, self._folders.readable_in(place, folder, names), strict=True):
             stamp = stamps.stamp(absolute)

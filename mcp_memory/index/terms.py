@@ -12,8 +12,9 @@ from mcp_memory.repo.scope import nfc
 # Thai, Lao, kana, Han and Hangul, in which a run of letters may be several words.
 _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\U00020000-\U0002ffff"
 # A run of those, or a word with its hyphens and the ending of `C++` or `C#`.
-_WORD = re.compile(rf"[{_UNSPACED}]+|[^\W{_UNSPACED}]+(?:-[^\W{_UNSPACED}]+)*(?:\+\+|#(?!\w))?")
-_IS_UNSPACED = re.compile(f"[{_UNSPACED}]")
+_WORD = rf"[{_UNSPACED}]+|[^\W{_UNSPACED}]+(?:-[^\W{_UNSPACED}]+)*(?:\+\+|#(?!\w))?"
+# Those ranges are slow to compile, and most text needs none of them.
+_ASCII_WORD = re.compile(r"\w+(?:-\w+)*(?:\+\+|#(?!\w))?", re.ASCII)
 # The parts of an identifier: `URLs`, `HTTP`, `Server` or `42`.
 _PART = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+|\d+")
 _ACCENT = re.compile("[\u0300-\u036f]")
@@ -27,10 +28,10 @@ STOP_WORDS = frozenset(
 
 
 def words(text: str) -> list[str]:
-    if not text.isascii():
-        decomposed = unicodedata.normalize("NFKD", text)
-        text = nfc(_ACCENT.sub("", decomposed))
-    return _WORD.findall(text)
+    if text.isascii():
+        return _ASCII_WORD.findall(text)
+    decomposed = unicodedata.normalize("NFKD", text)
+    return re.findall(_WORD, nfc(_ACCENT.sub("", decomposed)))
 
 
 def terms(text: str) -> list[str]:
@@ -42,7 +43,7 @@ def query_words(query: str) -> tuple[str, ...]:
     """The distinct words that carry a query's meaning. Unspaced text counts by pairs of characters."""
     every = []
     for word in words(query):
-        if _IS_UNSPACED.match(word):
+        if _is_unspaced(word):
             every += _pairs(word)
         else:
             every.append(word)
@@ -61,7 +62,7 @@ def query_terms(query: str) -> list[str]:
 @lru_cache(maxsize=20_000)
 def word_terms(word: str) -> tuple[str, ...]:
     """A word's stem; for an identifier also its parts, so `getUserById` meets `get_user_by_id`."""
-    if _IS_UNSPACED.match(word):
+    if _is_unspaced(word):
         return _unspaced_terms(word)
 
     whole = word.replace("-", "").replace("_", "")
@@ -79,6 +80,10 @@ def _terms_of(words: Iterable[str]) -> list[str]:
     for word in words:
         found += word_terms(word)
     return found
+
+
+def _is_unspaced(word: str) -> bool:
+    return not word.isascii() and re.match(f"[{_UNSPACED}]", word) is not None
 
 
 def _unspaced_terms(run: str) -> tuple[str, ...]:
