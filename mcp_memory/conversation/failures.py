@@ -69,17 +69,17 @@ def telling_line(output: str) -> str:
     return re.sub(r"^E\s+", "", candidates[-1])
 
 
-def matching(notes: list[ShownNote], output: str, by_symptom_only: bool) -> list[ShownNote]:
+def matching(notes: list[ShownNote], error: "Error", by_symptom_only: bool) -> list[ShownNote]:
     """The few best."""
-    error = _Error(trimmed(output))
     scored = [(error.strength(shown.entry.note, by_symptom_only), shown) for shown in notes]
     scored.sort(key=lambda pair: (-pair[0], -pair[1].nearness))
     return [shown for strength, shown in scored[:_MAX_RECALLED] if strength >= _MIN_SHARE]
 
 
-class _Error:
+class Error:
     def __init__(self, output: str) -> None:
-        self._lines = [line for line in output.splitlines() if line.strip()]
+        self.text = trimmed(output)
+        self._lines = [line for line in self.text.splitlines() if line.strip()]
         self._words_by_line = list(map(_words, self._lines))
         self._words = set[str]().union(*self._words_by_line)
         alarming = [(line, _words(line)) for line in _alarming(self._lines)[-_MAX_LINES:]]
@@ -97,6 +97,10 @@ class _Error:
         if by_text > by_symptom and not self._has_particulars_of(symptom):
             return 0
         return max(by_symptom, by_text)
+
+    def has(self, symptom: str, must_be_exact: bool) -> bool:
+        """Whether a note with this symptom would be recalled in its own scope."""
+        return self._shows(symptom) or (not must_be_exact and self._share_of(symptom) >= _MIN_SHARE)
 
     def _shows(self, symptom: str) -> bool:
         """Normalising is slow, so words rule out most notes first, and then most lines."""

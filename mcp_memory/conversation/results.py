@@ -8,6 +8,8 @@ from mcp_memory.search.results import Recalled
 from mcp_memory.search.visibility import Viewer
 from mcp_memory.workspace import Workspace
 
+_MAX_SCOPES_IN_DOUBT = 20
+
 
 def on_result(workspace: Workspace, viewer: Viewer, conversation: Conversation, tool_call: ToolCall) -> Recalled | None:
     """If it may have failed: what is in view where it worked, and the notes there that match its output."""
@@ -24,26 +26,41 @@ def on_result(workspace: Workspace, viewer: Viewer, conversation: Conversation, 
         open_failures.note_failure(conversation, tool_call, where)
     if not where or not event.output:
         return None
+    from mcp_memory.conversation.failures import is_alarming, trimmed
+
+    if has_passed is False or is_alarming(event.output):
+        workspace.index.read_new_symptoms(trimmed(event.output))
     # Without a status, only a known symptom is proof enough.
-    return _recalled(viewer, where, event.output, by_symptom_only=event.succeeded is not False)
+    return _recalled(viewer, where, tool_call, by_symptom_only=event.succeeded is not False)
 
 
 def on_prompt(workspace: Workspace, viewer: Viewer, tool_call: ToolCall) -> Recalled | None:
     """Most prompts are no errors, so only a known symptom counts."""
     from mcp_memory.conversation import locations
 
-    prompt = tool_call.event.output
     where = locations.of(tool_call, workspace.repo)
-    return _recalled(viewer, where, prompt, by_symptom_only=True) if where else None
+    return _recalled(viewer, where, tool_call, by_symptom_only=True) if where else None
 
 
-def _recalled(viewer: Viewer, where: list[Target], output: str, by_symptom_only: bool) -> Recalled:
-    from mcp_memory.conversation import failures
-    from mcp_memory.search.pointers import with_the_symptom
+def _recalled(viewer: Viewer, where: list[Target], tool_call: ToolCall, by_symptom_only: bool) -> Recalled:
+    from mcp_memory.conversation import failures, locations
+    from mcp_memory.search import pointers
+    from mcp_memory.search.exact import is_same_error, normalised
+
+    error = failures.Error(tool_call.event.output)
+
+    def is_shown(symptom: str) -> bool:
+        return error.has(symptom, by_symptom_only) or is_same_error(symptom, normalised(error.text))
 
     view = viewer.at(where)
-    notes = failures.matching(view.notes, output, by_symptom_only)
-    return Recalled(view, notes, with_the_symptom(viewer, failures.trimmed(output), where))
+    notes = failures.matching(view.notes, error, by_symptom_only)
+    elsewhere = viewer.elsewhere_with_symptom(error.text, is_shown, where)
+    if elsewhere:
+        elsewhere = pointers.nearest_first(elsewhere, where + locations.visited(tool_call))
+    if notes:
+        return Recalled(view, notes, pointers.first_scopes(elsewhere))
+    # Any of them may be where it failed.
+    return Recalled(view, notes, pointers.first_scopes(elsewhere, _MAX_SCOPES_IN_DOUBT))
 
 
 def _may_hide_a_failure(tool_call: ToolCall) -> bool:

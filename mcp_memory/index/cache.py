@@ -120,6 +120,9 @@ class Cache:
         self._has_checked_notes = True
         return is_swept
 
+    def read_new_symptoms(self, text: str) -> None:
+        self._distant.read_new_symptoms(text)
+
     def renames(self) -> dict[str, str]:
         if self._renames is None:
             self._renames = scope_renames(self._repo, self.catalog, self._policy)

@@ -158,7 +158,7 @@ class Catalog:
 
     def symptoms_in(self, text: str) -> list[tuple[int, str]]:
         """The row and the symptom of each note whose symptom `text` may hold."""
-        clues = json.dumps(list(set(rows.clues_in(text))))
+        clues = json.dumps(list({"", *rows.clues_in(text)}))
         query = "SELECT row, symptom FROM entries WHERE clue IN (SELECT value FROM json_each(?))"
         return self._db.rows(query, clues)
 

@@ -21,6 +21,8 @@ _SWEEP_LASTS_SECONDS = 0.5
 _ALL_READ = "all notes read"
 _SKIMMED = "skimmed by a hook"
 _MOST_SKIMMED_BY_A_HOOK = 20_000  # with more, the client might stop the hook before it is done
+_READ_FOR_A_FAILURE = 50
+_CHECKED_FOR_A_FAILURE = 2000
 _READ_AT_ONCE = 1000  # with more unread notes than this, the first answer does not wait for them
 _STRAYS_AT_ONCE = 200
 _NOTES_IN_A_STEP = 50
@@ -92,6 +94,15 @@ class DistantNotes:
 
             self._sync.refresh_files(Skim(self._repo, self._folders).sharing_an_id())
         self._catalog.keep_fact(_SKIMMED, True)
+
+    def read_new_symptoms(self, text: str) -> None:
+        """Notes that came with a clone or a pull are unknown to hooks until something reads them."""
+        unread = self._sync.outdated(_CHECKED_FOR_A_FAILURE)[:_MOST_SKIMMED_BY_A_HOOK]
+        if len(unread) > _READ_FOR_A_FAILURE:
+            from mcp_memory.index.skim import likeliest_for
+
+            unread = likeliest_for(text, unread, self._folders, _READ_FOR_A_FAILURE)
+        self._sync.refresh_files(unread)
 
     # A large store's first reading
 

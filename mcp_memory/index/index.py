@@ -170,6 +170,11 @@ class Index:
         return self._merged.without_deleted(found)
 
     @_reads
+    def read_new_symptoms(self, cache: Cache, text: str) -> None:
+        """For a hook, which otherwise reads only the notes of the folders that it is asked about."""
+        cache.read_new_symptoms(text)
+
+    @_reads
     def notes_with_symptom(self, cache: Cache, text: str, is_in_it: Callable[[str], bool]) -> Selection:
         """In any scope. `is_in_it` is asked about the symptoms that share a telling word with `text`."""
         cache.check_distant_notes()

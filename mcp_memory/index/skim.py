@@ -12,6 +12,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from mcp_memory.disk import files
+from mcp_memory.index import rows
 from mcp_memory.index.sync_notes import NoteFile
 from mcp_memory.notes.folders import NOTE_PLACES, NoteFolders
 from mcp_memory.notes.ids import derived_id, id_in_name
@@ -21,6 +22,8 @@ from mcp_memory.repo.scope import holds, parent
 
 _ID = re.compile(ID_PATTERN.encode())
 _SCOPE = re.compile(rb"\nscope:(.*(?:\n[ \t\r#-](?!--).*|\n(?=\n))*)")
+_SYMPTOM = re.compile(rb"\nsymptom:(.*(?:\n[ \t\r].*|\n(?=\n))*)")
+_MIN_SHARE = 0.5
 _WILDCARD = re.compile(r"[*?\[{]")
 # Opening a named pipe must not block. Windows has neither the flag nor such pipes.
 _READING = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
@@ -70,6 +73,25 @@ class Skim:
             if ".." in entry or not holds(folder, path) or not os.path.exists(self._repo.absolute(path)):
                 return False
         return bool(scope)
+
+
+def likeliest_for(text: str, unread: list[NoteFile], folders: NoteFolders, limit: int) -> list[NoteFile]:
+    """The files whose symptoms `text` has most of, and those that name one of them and so may retire or hide it."""
+    words = set(rows.clues_in(text))
+    shares = {}
+    ids = {}
+    for file in unread:
+        place, folder, name = file
+        [path] = folders.readable_in(place, folder, [name])
+        content = _content(path)
+        ids[file] = set(_ID.findall(content))
+        if stated := _SYMPTOM.search(content):
+            own = set(rows.clues_in(stated[1].decode("utf-8", "replace").replace("\\n", " ")))
+            shares[file] = (len(own & words) + 1) / (len(own) + 1)
+    likely = [file for file in shares if shares[file] >= _MIN_SHARE]
+    best = sorted(likely, key=lambda file: -shares[file])[:limit]
+    wanted = set[bytes]().union(*(ids[file] for file in best))
+    return list(dict.fromkeys(best + [file for file in unread if ids[file] & wanted]))
 
 
 def _entries(scope: bytes) -> list[str]:

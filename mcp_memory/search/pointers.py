@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from mcp_memory.repo import paths
-from mcp_memory.repo.scope import Target, parent
+from mcp_memory.repo.scope import Target, common_ancestor, parent
 from mcp_memory.search.shown import Elsewhere
 from mcp_memory.search.visibility import Viewer
 from mcp_memory.workspace import Workspace
@@ -19,12 +19,20 @@ def with_the_symptom(viewer: Viewer, text: str, targets: Sequence[Target]) -> li
     )
 
 
-def first_scopes(found: Iterable[Elsewhere]) -> list[Elsewhere]:
+def nearest_first(found: Iterable[Elsewhere], targets: Sequence[Target]) -> list[Elsewhere]:
+    def shared_depth(other: Elsewhere) -> int:
+        shared = [common_ancestor([other.scope, target.path]) for target in targets]
+        return max((path.count("/") + 1 for path in shared if path), default=0)
+
+    return sorted(found, key=lambda other: (-shared_depth(other), other.scope))
+
+
+def first_scopes(found: Iterable[Elsewhere], limit: int = _MAX_SCOPES) -> list[Elsewhere]:
     """The best note of each of the first few scopes."""
     best: dict[str, Elsewhere] = {}
     for other in found:
         best.setdefault(other.scope, other)
-    return list(best.values())[:_MAX_SCOPES]
+    return list(best.values())[:limit]
 
 
 def note_asks(workspace: Workspace, found: Sequence[Elsewhere], target: Target) -> None:

@@ -9,19 +9,9 @@ from mcp_memory.clients import load
 from mcp_memory.conversation import locations
 from mcp_memory.conversation.tool_call import ToolCall
 from mcp_memory.repo.repo import Repo
-from tests.conversation.test_real_failures import FILES
-from tests.support import Agent, Hooks, Project
+from tests.support import Agent, Hooks
 
 INVOICE_TEST = "jvm/billing/src/test/java/com/acme/billing/InvoiceTest.java"
-
-
-@pytest.fixture
-def acme(tmp_path):
-    project = Project.init(tmp_path / "with space")
-    for path, content in FILES.items():
-        project.write(path, content)
-    project.commit()
-    return project
 
 
 def located(project, command, output="", cwd="."):

@@ -11,8 +11,6 @@ FIXTURES = Path(__file__).parents[2] / "fixtures" / "failures"
 FILES = json.loads((FIXTURES / "repo.json").read_text(encoding="utf-8"))
 RUNS = [json.loads(row) for file in sorted(FIXTURES.glob("*.jsonl")) for row in file.read_bytes().splitlines()]
 FOLDERS = sorted({run["folder"] for run in RUNS})
-# Its output fits two modules equally well, so neither may be chosen.
-AMBIGUOUS = {"pytest-loop"}
 
 
 @pytest.mark.parametrize("run", RUNS, ids=lambda run: run["name"])
@@ -28,7 +26,7 @@ def test_a_run_recalls_the_same_error_and_only_from_where_it_failed(project, run
     outcome = send(run["command"], run["output"].replace("<root>", str(project.root)))
 
     recalled = [folder for folder, note in notes.items() if note in outcome]
-    if run["recurs"] and run["name"] not in AMBIGUOUS:
+    if run["recurs"]:
         assert recalled == [run["folder"]]
     else:
         assert not recalled

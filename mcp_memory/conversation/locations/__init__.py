@@ -4,7 +4,7 @@ import os
 
 from mcp_memory.conversation.failures import trimmed
 from mcp_memory.conversation.fixes import only_looks
-from mcp_memory.conversation.locations import commands, mentions, scripts, verdicts
+from mcp_memory.conversation.locations import commands, mentions, rounds, scripts, verdicts
 from mcp_memory.conversation.locations.listing import RepoFiles
 from mcp_memory.conversation.locations.modules import Modules
 from mcp_memory.conversation.tool_call import ToolCall
@@ -27,8 +27,9 @@ def of(tool_call: ToolCall, repo: Repo) -> list[Target]:
 
     own = _sure_folders(folders, tool_call, repo)
     report = verdicts.read(lines, folders, modules)
-    failed = _below(report.failed, own)
-    given = commands.given_paths([call for call in _suspects(calls) if call.cwd in own or call.cwd in failed])
+    failed = _below(report.failed or rounds.failed_folders(tool_call.event.command, tool_call.script, lines), own)
+    suspects = [call for call in _suspects(calls) if call.cwd in own or call.cwd in failed]
+    given = commands.given_paths(suspects)
     if failed:
         given = [path for path in given if _overlaps(path, failed)]
     else:
@@ -38,8 +39,23 @@ def of(tool_call: ToolCall, repo: Repo) -> list[Target]:
 
     bases = mentions.Bases(failed[:_MAX_LOCATIONS], folders, repo.root)
     named = mentions.files_in(report.lines, bases, listing)
+    given = _without_other_rounds(given, suspects, named)
     found = tool_call.targets(own + given + bases.failed) + tool_call.targets(named)[:_MAX_LOCATIONS]
     return list(dict.fromkeys(found))
+
+
+def visited(tool_call: ToolCall) -> list[Target]:
+    """Every folder and path of the command, however doubtful. They only decide which scopes are named first."""
+    calls = commands.working(tool_call.script)
+    return tool_call.targets([call.cwd for call in calls] + commands.given_paths(calls))
+
+
+def _without_other_rounds(given: list[str], calls: list[Call], named: list[str]) -> list[str]:
+    """Where one program runs on several paths in turn, the files in its output say which of them failed."""
+    blamed = [call for call in calls if any(_overlaps(path, named) for path in commands.given_paths([call]))]
+    programs = {call.program for call in blamed}
+    kept = commands.given_paths([call for call in calls if call in blamed or call.program not in programs])
+    return [path for path in given if path in kept]
 
 
 def _suspects(calls: list[Call]) -> list[Call]:

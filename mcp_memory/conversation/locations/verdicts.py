@@ -37,7 +37,7 @@ _PNPM_PREFIX = re.compile(r"([\w@./\\-]++) [a-z][\w-]*+(?::[\w-]++)*+[:$](?: |$)
 # vitest and pytest say where they start, and end with a count.
 _RUN_START = re.compile(r"(?:RUN|DEV) ++v\d\S*+ (.+)|rootdir: ([^,]+)")
 _RUN_END = re.compile(r"Duration ++\d|=*+ ?(?:\d++ \w++,? |no tests ran )++in \d")
-_FAILURE = re.compile(r"^(?:FAIL|E {3}|Failed$)|\b[1-9]\d*+ (?:failed|errors?)\b|\berror TS\d|ELIFECYCLE")
+FAILURE = re.compile(r"^(?:FAIL|E {3}|Failed$)|\b[1-9]\d*+ (?:failed|errors?)\b|\berror TS\d|ELIFECYCLE")
 
 
 class OutputLine(NamedTuple):
@@ -69,7 +69,7 @@ class _Reader:
 
     def read(self, text: str) -> OutputLine:
         line = self._without_prefix(text) or self._in_run(text)
-        if line.folder and _FAILURE.search(line.text):
+        if line.folder and FAILURE.search(line.text):
             self.failed.append(line.folder)
         self._read_make(line.text)
         self._read_summary(line.text)
