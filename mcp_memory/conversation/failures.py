@@ -7,6 +7,7 @@ import json
 import re
 from collections.abc import Iterable
 
+from mcp_memory.conversation import variants
 from mcp_memory.notes.record import Note
 from mcp_memory.search.exact import Particulars, is_same_error, message_of, normalised
 from mcp_memory.search.shown import ShownNote
@@ -22,6 +23,8 @@ _MIN_SHARE = 0.8
 _SAME_ERROR = 2  # stronger than any share of words
 _COMMON_WORDS = {"the", "and", "for", "with", "was", "not"}
 _GO_EVENT = re.compile(r'(?m)^\{"(?:Time|ImportPath)":"[^"\n]*+","Action":.*')  # a line of `go test -json`
+_JSON_LINE = re.compile(r'(?m)^(?:\[?\{| ++)".*')
+_ESCAPES = {r"\n": "\n", r"\r": "", r"\t": " ", r"\"": '"', r"\\": "\\"}
 _ALARM = re.compile(
     r"(?i)error|exception|fail|fatal|panic|cannot|can't|denied|refused|not found|no such|unable|timed? ?out"
 )
@@ -48,6 +51,11 @@ def _printed_in(event: re.Match[str]) -> str:
         return str(json.loads(event[0]).get("Output", "")).rstrip("\n")
     except (ValueError, RecursionError):
         return event[0]
+
+
+def _unescaped(line: re.Match[str]) -> str:
+    """A JSON reporter puts a message and its stack in one string."""
+    return re.sub(r"\\.", lambda escape: _ESCAPES.get(escape[0], escape[0]), line[0])
 
 
 def is_alarming(output: str) -> bool:
@@ -78,8 +86,9 @@ def matching(notes: list[ShownNote], error: "Error", by_symptom_only: bool) -> l
 
 class Error:
     def __init__(self, output: str) -> None:
-        self.text = trimmed(output)
+        self.text = _JSON_LINE.sub(_unescaped, trimmed(output))
         self._lines = [line for line in self.text.splitlines() if line.strip()]
+        self._has_cut_lines = any(line.endswith("...") for line in self._lines)
         self._words_by_line = list(map(_words, self._lines))
         self._words = set[str]().union(*self._words_by_line)
         alarming = [(line, _words(line)) for line in _alarming(self._lines)[-_MAX_LINES:]]
@@ -89,7 +98,7 @@ class Error:
         symptom = note.symptom or ""
         if symptom and self._shows(symptom):
             return _SAME_ERROR
-        if by_symptom_only:
+        if by_symptom_only or self._is_a_variant_of(symptom):
             return 0
         by_symptom = self._share_of(symptom)
         by_text = max(self._share_of(note.title), self._share_quoted_in(note.text))
@@ -100,9 +109,14 @@ class Error:
 
     def has(self, symptom: str, must_be_exact: bool) -> bool:
         """Whether a note with this symptom would be recalled in its own scope."""
-        return self._shows(symptom) or (not must_be_exact and self._share_of(symptom) >= _MIN_SHARE)
+        if self._shows(symptom):
+            return True
+        return not must_be_exact and self._share_of(symptom) >= _MIN_SHARE and not self._is_a_variant_of(symptom)
 
     def _shows(self, symptom: str) -> bool:
+        return self._shows_whole(symptom) or (self._has_cut_lines and variants.is_cut_short(symptom, self._lines))
+
+    def _shows_whole(self, symptom: str) -> bool:
         """Normalising is slow, so words rule out most notes first, and then most lines."""
         own = _words(message_of(symptom))
         if not own <= self._words:
@@ -118,16 +132,26 @@ class Error:
 
     def _share_of(self, known: str) -> float:
         """How many of its words stand together in the output, with all of its particulars."""
+        for share, lines in self._likenesses(known):
+            if Particulars.of(known).are_in("\n".join(lines)):
+                return share
+        return 0
+
+    def _is_a_variant_of(self, symptom: str) -> bool:
+        alike = self._likenesses(symptom)[:_MAX_LINES]
+        return bool(alike) and all(variants.swaps_a_word(symptom, lines) for _, lines in alike)
+
+    def _likenesses(self, known: str) -> list[tuple[float, list[str]]]:
+        """The runs of lines that hold most of its words, each with that share. The best come first."""
         own = _words(message_of(known))
         if len(own) < _MIN_WORDS or len(own & self._words) < _MIN_SHARE * len(own):
-            return 0
-        particulars = Particulars.of(known)
-        best = 0.0
+            return []
+        found = []
         for span in self._spans(known):
             share = len(own & set[str]().union(*self._words_by_line[span])) / len(own)
-            if share >= _MIN_SHARE and share > best and particulars.are_in("\n".join(self._lines[span])):
-                best = share
-        return best
+            if share >= _MIN_SHARE:
+                found.append((share, self._lines[span]))
+        return sorted(found, key=lambda likeness: -likeness[0])
 
     def _share_quoted_in(self, text: str) -> float:
         """A note without a symptom often quotes the error."""

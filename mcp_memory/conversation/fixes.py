@@ -12,7 +12,8 @@ from mcp_memory.shell.programs import READERS
 # For these a non-zero status is an answer, not a failure.
 _ONLY_LOOK = ("", "cd", "ls", "test", "[", "find", "which", "command", "echo", "stat", "true", "sleep", "tee", *READERS)
 _GIT_LOOKS = frozenset({"blame", "diff", "grep", "log", "ls-files", "show", "status"})
-_PREPARE = ("export", "set", "unset", "source", ".", "mkdir", "rm", "cp", "mv", "touch", "chmod", "printf", "pwd")
+_SET_THE_SHELL = ("export", "set", "unset", "source", ".", "pushd", "popd")
+_PREPARE = (*_SET_THE_SHELL, "mkdir", "rm", "cp", "mv", "touch", "chmod", "printf", "pwd")
 _COLOUR_CODE = r"\x1b\[[0-9;]*m"
 # The end of an output may hold nothing but the runner's last words.
 _SHOWS_FAILURE = (
@@ -20,6 +21,8 @@ _SHOWS_FAILURE = (
     r"|^(?:npm (?:error|ERR!)|lerna ERR!|\[ERROR\] Failed|panic: |Failed(?: tasks)?:)"
     r"|BUILD FAIL|ELIFECYCLE|ERR_PNPM_|\berror TS\d"
 )
+_COUNTS_FAILURES = r"\b[1-9]\d* failed\b|(?:Failures|Errors): [1-9]"
+_SUMMARY_CHARS = 1000
 
 
 def has_passed(tool_call: ToolCall) -> bool | None:
@@ -34,8 +37,18 @@ def has_passed(tool_call: ToolCall) -> bool | None:
 
 
 def hides_its_status(script: Script) -> bool:
-    working = [position for position, call in main_calls(script).items() if not only_looks(call)]
-    return bool(working) and working[-1] not in script.sure
+    """Tidying up afterwards, as with `; rm log` or `; popd`, hides it as a pipe does."""
+    working = {position: call for position, call in main_calls(script).items() if not only_looks(call)}
+    telling = [position for position, call in working.items() if call.program not in _PREPARE] or list(working)
+    return bool(telling) and telling[-1] not in script.sure
+
+
+def counts_failures(output: str) -> bool:
+    """A wrapper or a flag can turn a failure's status into 0, but the runner's summary still tells."""
+    summary = output[-_SUMMARY_CHARS:]
+    if "failed" not in summary and "Failures" not in summary:
+        return False
+    return bool(re.search(_COUNTS_FAILURES, re.sub(_COLOUR_CODE, "", summary)))
 
 
 def only_looks(call: Call) -> bool:

@@ -71,7 +71,7 @@ def _may_hide_a_failure(tool_call: ToolCall) -> bool:
     if event.succeeded is None:
         return True
     if not fixes.hides_its_status(tool_call.script):
-        return False
+        return fixes.counts_failures(event.output)
     from mcp_memory.conversation.failures import is_alarming
 
     return is_alarming(event.output)

@@ -185,3 +185,24 @@ def test_a_powershell_command_is_followed_from_where_it_began(monorepo, hooks, m
     hooks.send("PreToolUse", **call)
     outcome = hooks.send("PostToolUseFailure", cwd="services/worker", error=f"Exit code 1\n{error}", **call)
     assert "Use fewer workers." in outcome
+
+
+def test_a_message_that_a_runner_cut_short_counts_unless_more_of_it_differs(project):
+    symptom = "RuntimeError: the pool was closed while a worker still held a connection"
+    note = project.note(".", "The cure.", symptom=symptom)
+    cut = "FAILED t.py::test_it - RuntimeError: the pool was closed while a wor..."
+    whole = "E   RuntimeError: the pool was closed while a worker thread kept starting up"
+    assert note not in Hooks(project).failed("pytest", f"{whole}\n{cut}")
+    assert note in Hooks(project).failed("pytest", cut)
+
+
+def test_a_message_that_was_cut_before_its_name_does_not_count(project):
+    note = project.note(".", "The cure.", symptom="KeyError: the settings of this worker have no entry 'broker'")
+    assert note not in Hooks(project).failed("pytest", "FAILED t.py - KeyError: the settings of this worker have n...")
+
+
+def test_a_pass_that_prints_a_symptom_recalls_only_if_it_counts_failures(project):
+    symptom = "OperationalError: no such table: jobs"
+    note = project.note(".", "The cure.", symptom=symptom)
+    assert note not in Hooks(project).passed("./check", f"{symptom}\n3 passed, 0 failed")
+    assert note in Hooks(project).passed("./check", f"{symptom}\n2 passed, 1 failed")

@@ -11,6 +11,8 @@ FIXTURES = Path(__file__).parents[2] / "fixtures" / "failures"
 FILES = json.loads((FIXTURES / "repo.json").read_text(encoding="utf-8"))
 RUNS = [json.loads(row) for file in sorted(FIXTURES.glob("*.jsonl")) for row in file.read_bytes().splitlines()]
 FOLDERS = sorted({run["folder"] for run in RUNS})
+# Nothing in the command or the output says which module failed.
+UNPLACED = {"go-list-xargs", "pytest-find-execdir", "tsc-xargs"}
 
 
 @pytest.mark.parametrize("run", RUNS, ids=lambda run: run["name"])
@@ -26,7 +28,10 @@ def test_a_run_recalls_the_same_error_and_only_from_where_it_failed(project, run
     outcome = send(run["command"], run["output"].replace("<root>", str(project.root)))
 
     recalled = [folder for folder, note in notes.items() if note in outcome]
-    if run["recurs"]:
-        assert recalled == [run["folder"]]
-    else:
+    if not run["recurs"]:
+        assert not outcome.text
+    elif run["name"] in UNPLACED:
         assert not recalled
+        assert run["folder"] in outcome.text.partition("Notes that may match belong to")[2]
+    else:
+        assert recalled == [run["folder"]]

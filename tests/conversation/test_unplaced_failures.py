@@ -27,6 +27,7 @@ def test_the_order_of_the_output_says_which_round_failed(acme):
         (LOOP.format(f"{RUN} || exit 1") + " | tail -3", FAILED): set(),
         (LOOP.format(f"{RUN} || exit 1"), f"... [9 lines truncated] ...\n{FAILED}"): set(),
         (LOOP.format(f"{RUN} || exit 1"), f".  [100%]\n{FAILED}"): set(),
+        (f"find services -mindepth 1 -maxdepth 1 | while read d; do {RUN}; done", FAILED + PASSED): set(),
         (f"for d in services/*; do {RUN} & done; wait", FAILED + PASSED): set(),
     }
     assert {run: located(acme, *run) - {"services"} for run in expected} == expected
@@ -58,7 +59,7 @@ def test_among_many_unread_notes_only_a_live_and_readable_one_is_pointed_to(proj
         project.note("web", "Other.", symptom=f"Widget{number} is not mounted")
     project.note("api", "The cure.", symptom=SYMPTOM)
     project.note("vault", "The cure.", symptom=SYMPTOM, privacy="sensitive")
-    project.note("old", "A better cure.", supersedes=[project.note("old", "The cure.", symptom=SYMPTOM)])
+    project.note("old", "The cure.", symptom=SYMPTOM, status="archived")
     assert "belong to api;" in Hooks(project).failed("./check", SYMPTOM)
 
 

@@ -51,11 +51,13 @@ def visited(tool_call: ToolCall) -> list[Target]:
 
 
 def _without_other_rounds(given: list[str], calls: list[Call], named: list[str]) -> list[str]:
-    """Where one program runs on several paths in turn, the files in its output say which of them failed."""
+    """Of paths that one program runs on in turn, or folders side by side, the output's files say which failed."""
     blamed = [call for call in calls if any(_overlaps(path, named) for path in commands.given_paths([call]))]
     programs = {call.program for call in blamed}
     kept = commands.given_paths([call for call in calls if call in blamed or call.program not in programs])
-    return [path for path in given if path in kept]
+    parents = {os.path.dirname(path) for path in given if os.path.isdir(path) and _overlaps(path, named)}
+    passed = [path for path in given if os.path.dirname(path) in parents and not _overlaps(path, named)]
+    return [path for path in given if path in kept and not (path in passed and os.path.isdir(path))]
 
 
 def _suspects(calls: list[Call]) -> list[Call]:

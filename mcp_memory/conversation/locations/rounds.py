@@ -8,6 +8,7 @@ from mcp_memory.conversation.locations.verdicts import FAILURE
 from mcp_memory.shell.calls import UNKNOWN, Call, Script
 
 _CONTROL = ("exit", "break", "continue", "return", "pushd", "popd")
+_LIST_IN_ANY_ORDER = ("find", "fd", "rg", "grep")
 _AT_ONCE = r"(?<![&>|<])&(?![&>])|\bparallel\b|\bxargs\b.*\s(?:-P|--max-procs)"
 _LOSES_OUTPUT = r"(?<!\|)\|(?!\|)|>(?!&)|\$\(|`"
 _STOPS_AT_A_FAILURE = r"\|\|\s*+(?:exit|break)\b|\bset -\w*e"
@@ -22,7 +23,9 @@ def failed_folders(command: str, script: Script, lines: list[str]) -> list[str]:
     if len({call.cwd for call in runs.values()}) < 2 or re.search(_AT_ONCE, command):
         return []
     lines = [line.strip() for line in lines]
-    parts = _by_headings(_headings(script, runs), lines) or _by_counts(command, list(runs.values()), lines)
+    parts = _by_headings(_headings(script, runs), lines)
+    if not parts and not any(call.program in _LIST_IN_ANY_ORDER for call in script.calls):
+        parts = _by_counts(command, list(runs.values()), lines)
     return [folder for folder, printed in parts if UNKNOWN not in folder and any(map(FAILURE.search, printed))]
 
 
