@@ -71,7 +71,6 @@ class App:
             on_list_prompts=self._list_prompts,
             on_get_prompt=self._get_prompt,
         )
-        server.middleware.clear()  # the SDK's tracing, which would build a span for each message and send it nowhere
         asyncio.get_running_loop().call_later(_SETTLE_IN_SECONDS, self._settle_in)
         async with stdio_server() as (incoming, outgoing):
             await serve_either_era(server, incoming, outgoing)
