@@ -36,7 +36,8 @@ def columns_of(entry: Entry) -> Columns:
         return Columns(EntryType.RULE, entry.file.path)
     if isinstance(entry, NoteEntry):
         clue = _clue(entry)
-        return Columns(EntryType.NOTE, entry.id, entry.note.kind, _is_waiting(entry), clue, clue and entry.note.symptom)
+        symptom = None if clue is None else entry.note.symptom
+        return Columns(EntryType.NOTE, entry.id, entry.note.kind, _is_waiting(entry), clue, symptom)
     return Columns(EntryType.PROBLEM, entry.note and entry.note.id)
 
 
