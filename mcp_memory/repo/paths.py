@@ -196,4 +196,8 @@ def _folder_of(target: Target) -> str:
 
 
 def has_manifest(folder: str) -> bool:
-    return any(name in MANIFESTS or name.endswith(_MANIFEST_SUFFIXES) for name in names_in(folder))
+    return any(map(is_manifest, names_in(folder)))
+
+
+def is_manifest(name: str) -> bool:
+    return name in MANIFESTS or name.endswith(_MANIFEST_SUFFIXES)

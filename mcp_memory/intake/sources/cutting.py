@@ -113,18 +113,28 @@ def _lessons(page: SourcePage, section: PageSection, context: str, day: str | No
     if not section.children or not is_an_introduction or page.list_items(section.body_start, section.own_stop):
         yield from (item._replace(day=item.day or day) for item in _own_lessons(page, section, title))
     for child in _with_parts_joined(page, section.children):
-        yield from _lessons(page, child, heading, day)
+        for item in _lessons(page, child, heading, day):
+            yield item._replace(headings=(section.heading, *item.headings))
 
 
 def _is_one_account(page: SourcePage, section: PageSection) -> bool:
     """Whether its heading says more than those below it, which then only divide what it has to tell."""
     if not section.children or any(is_one_lesson(page, child) for child in section.children):
         return False
+    if _opens_a_story(page, section) and len(page.text(section.body_start, section.stop)) <= BODY_CHARS:
+        return True
     words = len(bare(section.heading).split())
     words_below = statistics.median(len(bare(child.heading).split()) for child in section.children)
     sizes = [len(page.text(child.body_start, child.stop)) for child in section.children]
     are_slight = min(sizes) < _FULL_BULLET_CHARS and sum(sizes) < BODY_CHARS / 4
     return sum(sizes) < BODY_CHARS and (are_slight or words > max(words_below, _CATEGORY_WORDS))
+
+
+def _opens_a_story(page: SourcePage, section: PageSection) -> bool:
+    """Whether lines such as "Problem: …" and "Fix: …" stand above its subsections, which then only add detail."""
+    lines = page.lines[section.body_start : section.own_stop]
+    labels = {bare(label[0]) for line in lines if (label := _LABEL.match(line))}
+    return sum(bool(_PART.fullmatch(label)) for label in labels - {"date", "status"}) > 1
 
 
 def _with_parts_joined(page: SourcePage, sections: list[PageSection]) -> list[PageSection]:

@@ -1,6 +1,7 @@
 """The knowledge graph of the reference memory server and its forks. An entity and its relations are one note."""
 
 import json
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
@@ -12,6 +13,8 @@ from mcp_memory.intake.sources.record import ForeignMemory, Found, Reader, Sourc
 from mcp_memory.notes.record import Kind
 
 _PERSONAL_ENTITIES = {"person", "user", "preference", "preferences", "user_preference", "userpreference"}
+# "Implemented in" and "part of" say where a thing is. "Calls" and "depends on" do not.
+_PLACING = re.compile(r"(?:\b(?i:in|inside|within|of|belongs to)|[a-z](?:In|Of))$")
 
 
 class _Graph:
@@ -38,9 +41,12 @@ class _Graph:
 
     def notes(self) -> Iterator[ForeignMemory]:
         related = defaultdict(list)
+        places = defaultdict(list)
         for start, verb, end in self.relations:
             # A relation to a person is personal, whichever way it points.
             related[end if end in self.people else start].append(f"{start} {verb} {end}.")
+            if _PLACING.search(verb):
+                places[start].append(end)
         for name in dict.fromkeys([*self.observations, *related]):
             facts = (*self.observations[name], *related[name])
             if not facts:
@@ -48,8 +54,9 @@ class _Graph:
             title = name if self.observations[name] or len(facts) > 1 else facts[0]
             kind = Kind.PREFERENCE if name in self.people else Kind.FACT
             parts = cutting.in_parts(listed(facts))
+            separable = facts if len(parts) == 1 and not places[name] else ()
             for part in parts:
-                yield ForeignMemory(as_title(title), part, kind, facts=facts if len(parts) == 1 else ())
+                yield ForeignMemory(as_title(title), part, kind, about=tuple(places[name]), facts=separable)
 
 
 def listed(facts: tuple[str, ...]) -> str:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from mcp_memory.intake import mentions
 from mcp_memory.intake.sources import agent_pages, cutting
 from mcp_memory.intake.sources.page import SourcePage, bare
 from mcp_memory.intake.sources.record import (
@@ -32,6 +33,8 @@ _SIGNPOSTS = re.compile(
     r"|(?:getting|get|need|still need|still having|still)(?: more| further)? (?:help|issues|stuck|problems)|template"
 )
 _ABOUT = ("module", "modules", "component", "components", "files", "affected_files", "related_files", "paths", "scope")
+# The same fields as a line of the text: "- **Affected component:** `api/pay.py`".
+_ABOUT_LINE = re.compile(rf"(?im)^[ \t*_-]*(?:\w+ )?(?:{'|'.join(_ABOUT)})[*_]*:[ \t*_]*(.+)")
 _OPENING_LINES = 25
 
 
@@ -84,7 +87,8 @@ def _write_up(file: SourceFile, page: SourcePage, genre: Genre, title: str) -> I
     if not cutting.has_content(body):
         return
     day = day_in(" ".join([*page.values("date", "created", "created_date"), file.stem, *_DATE.findall(opening)]))
-    item = ForeignMemory(as_title(title), body, Kind.DECISION, day, about=tuple(page.values(*_ABOUT)))
+    about = (*page.values(*_ABOUT), *_ABOUT_LINE.findall(mentions.prose_of(opening)))
+    item = ForeignMemory(as_title(title), body, Kind.DECISION, day, about=about)
     if genre == Genre.SOLUTION:
         symptom = symptom_of(title, body, page.values("symptom", "symptoms"))
         item = item._replace(kind=Kind.DEBUGGING if symptom else Kind.FACT, symptom=symptom)

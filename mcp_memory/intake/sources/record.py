@@ -35,6 +35,7 @@ class ForeignMemory(NamedTuple):
     about: tuple[str, ...] = ()  # the paths or modules that its source says it concerns
     is_from_an_assistant: bool = False
     facts: tuple[str, ...] = ()  # the statements in its body, if each can stand alone
+    headings: tuple[str, ...] = ()  # those that it stands under
 
 
 class Omission(NamedTuple):
