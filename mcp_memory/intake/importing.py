@@ -130,7 +130,7 @@ class _Import:
         """Statements that each name their own module go their own ways."""
         groups = defaultdict(list)
         for fact in item.facts:
-            scope = self._subjects.scope_of(item._replace(body=fact))
+            scope = self._subjects.scope_by_paths(item._replace(body=fact))
             if scope == ["."]:
                 return [item]
             groups[tuple(scope)].append(fact)

@@ -15,6 +15,15 @@ _MAX_NAMESAKES = 3
 _DOCS = re.compile(r"(?i)(?:docs?|documentation)(?:/|$)")
 _DOCS_OR_HIDDEN = re.compile(r"(?i)(?:^|/)(?:\.[^/]+|[^/]*docs?|documentation|website|site|memory-bank)/")
 _SITE_CONTENT = re.compile(r"(?:^|/)(?:src|content)(?:/|$)")
+_TRIAL = re.compile(
+    r"(?:^|[/._-])(?:[Tt]ests?|specs?|e2e|testdata|fixtures|examples?|bench(?:es|marks?)?)(?:[/._-]|$)"
+    r"|[a-z]Tests?(?:[/.]|$)"
+)
+
+
+def only_tries_code(path: str) -> bool:
+    """Whether it is a test, a benchmark or an example, or a folder of them."""
+    return bool(_TRIAL.search(path))
 
 
 def is_documentation(path: str) -> bool:

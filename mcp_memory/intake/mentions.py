@@ -16,7 +16,7 @@ _EVERYWHERE = re.compile(
 _FILE_ABOVE_CODE = re.compile(r"(?m)^[ \t]*```.*\n[ \t]*(?:#|//|--)[ \t]*(?:\w+:? )?([\w./-]+\.\w+)")
 _PART_OF_A_NAME = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 _CODE_SPAN = re.compile(r"`([^`\n]+)`")
-_FILE_NAME = re.compile(r"\S*/\S*|\S+\.[a-z]{1,4}\b(?![.(])")
+_PATH = re.compile(r"(?<![\w.-])[\w.-]+(?:/[\w./-]*|\.[a-z]{1,4}\b(?![(.]\S))")
 _IDENTIFIER = re.compile(r"\w+", re.ASCII)
 _COMPOUND = re.compile(r"[a-z][A-Z]|[A-Za-z]_[A-Za-z]|[A-Z]{2}[a-z]{2}")
 _CAPITALISED = re.compile(r"[A-Z][A-Za-z\d]*")
@@ -51,10 +51,14 @@ def speaks_of_everywhere(text: str) -> bool:
 
 def identifiers_in(text: str) -> set[str]:
     """The names that can only be from code. `PostgreSQL` could be a product, so it counts only in backticks."""
-    text = " ".join(_FILE_NAME.sub("", piece) + "`" for piece in text.split("`")).removesuffix("`")
+    text = _PATH.sub("", text)
     quoted = _IDENTIFIER.findall(" ".join(_CODE_SPAN.findall(text)))
     plain = [name for name in _IDENTIFIER.findall(text) if not _CAPITALISED.fullmatch(name)]
     return set(filter(is_compound, quoted + plain))
+
+
+def compounds_in(text: str) -> set[str]:
+    return set(filter(is_compound, _IDENTIFIER.findall(text)))
 
 
 def is_compound(name: str) -> bool:

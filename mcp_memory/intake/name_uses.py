@@ -9,20 +9,22 @@ from functools import cached_property
 from mcp_memory.disk import files
 from mcp_memory.errors import Unreadable
 from mcp_memory.intake import mentions
-from mcp_memory.intake.layout import Layout, is_documentation
+from mcp_memory.intake.layout import Layout, is_documentation, only_tries_code
 from mcp_memory.repo.repo import Repo
-from mcp_memory.repo.scope import common_ancestor, lineage, parent
+from mcp_memory.repo.scope import common_ancestor, holds, lineage, parent
 
 _MAX_FILES = 30_000
 _MAX_FILE_BYTES = 200_000  # a larger one was not written by hand
-_MIN_NAMES = 2
-_AGREEMENT = 0.75
+_MIN_NAMES = 4
+_CHARS_PER_NAME = 1000  # fewer are passing mentions
+_USED = 0.9  # of a text's names, the share that its home uses
+_OWNED = 0.4  # and the share that only its home uses; its callers have the others too
+_NEARLY_EVERYTHING = 0.75
 _AREA_DEPTH = 2
 _NOT_CODE = re.compile(
     r"(?i)\.(?:mdx?|mdc|markdown|rst|adoc|txt|jsonl?|csv|lock|log|snap|svg|png|jpe?g|gif|webp|pdf)$"
     r"|(?:^|/)(?:\.(?!github/)[^/]+|node_modules|vendor|third[-_]party)/"
 )
-_TEST = re.compile(r"(?:^|[/._-])(?:[Tt]ests?|specs?|e2e|testdata|fixtures|examples?)[/._-]|[a-z]Tests?[/.]")
 _ONLY_NAMES = bytes(byte if re.match(rb"\w", bytes([byte])) else ord(" ") for byte in range(256))
 
 
@@ -31,42 +33,64 @@ class NameUses:
         self._repo = repo
         self._layout = layout
 
-    def home_of(self, names: set[str]) -> str | None:
-        """The folder outside which the code hardly uses these names. None if too few of them are in the code."""
-        if len(names) < _MIN_NAMES:
-            return None
-        homes = [self._homes[name] for name in names if name in self._homes]
-        if len(homes) < _MIN_NAMES:
-            return None
-        held = Counter(step for home in homes for step in lineage(home))
-        home = max((folder for folder, count in held.items() if count >= _AGREEMENT * len(homes)), key=len)
+    def home_of(self, text: str) -> str:
+        """The folder that the names in a text belong to. In doubt it is the root."""
+        uses = self._uses_in(text)
+        if len(uses) < max(_MIN_NAMES, len(text) / _CHARS_PER_NAME):
+            return ""
+        used = Counter(step for areas in uses for step in {step for area in areas for step in lineage(area)})
+        owned = Counter(step for areas in uses for step in lineage(common_ancestor(areas)))
+        homes = [one for one in owned if used[one] >= _USED * len(uses) and owned[one] >= _OWNED * len(uses)]
+        home = max(sorted(homes), key=len)
         return "" if self._is_nearly_everything(home) else home
+
+    def is_foreign_to(self, text: str, modules: list[str]) -> bool:
+        """Whether the code has most of the text's names only in other places."""
+        uses = self._uses_in(text)
+        near = [areas for areas in uses if any(_overlap(area, module) for area in areas for module in modules)]
+        return len(uses) >= _MIN_NAMES and 2 * len(near) < len(uses)
+
+    def _uses_in(self, text: str) -> list[list[str]]:
+        """The areas of each name. One that a file is called after belongs there, whoever else uses it."""
+        with_a_file = mentions.compounds_in(text) & self._areas_by_file_name.keys()
+        others = mentions.identifiers_in(text) - with_a_file
+        if len(with_a_file) + len(others) < _MIN_NAMES:
+            return []
+        uses = [self._areas_by_file_name[name] for name in with_a_file]
+        return uses + [self._areas_by_name[name] for name in others if name in self._areas_by_name]
 
     def _is_nearly_everything(self, folder: str) -> bool:
         """As `src` is. To narrow a note to it would only hide it from the tests."""
         if "/" in folder or folder in self._layout.packages:
             return False
-        return 2 * sum(path.startswith(f"{folder}/") for path in self._code) > len(self._code)
+        return sum(holds(folder, path) for path in self._code) > _NEARLY_EVERYTHING * len(self._code)
+
+    @cached_property
+    def _areas_by_file_name(self) -> dict[str, list[str]]:
+        found = defaultdict(list)
+        for path in self._code:
+            found[path.rpartition("/")[2].partition(".")[0]].append(self._area_of(path))
+        return {name: sorted(set(areas)) for name, areas in found.items()}
 
     @cached_property
     def _code(self) -> list[str]:
         """Tests and examples use every module's names, so they tell nothing."""
         code = [path for path in self._layout.files if not _NOT_CODE.search(path) and not is_documentation(path)]
-        return [path for path in code if not _TEST.search(path)]
+        return [path for path in code if not only_tries_code(path)]
 
     @cached_property
-    def _homes(self) -> dict[str, str]:
-        """For each name, the folder around all its uses."""
+    def _areas_by_name(self) -> dict[str, list[str]]:
+        """For each name, where it is used."""
         if len(self._code) > _MAX_FILES:
             return {}
-        areas = defaultdict(list)
+        paths_by_area = defaultdict(list)
         for path in self._code:
-            areas[self._area_of(path)].append(path)
-        homes: dict[str, str] = {}
-        for area, paths in areas.items():
+            paths_by_area[self._area_of(path)].append(path)
+        found = defaultdict(list)
+        for area, paths in paths_by_area.items():
             for name in self._names_in(paths):
-                homes[name] = common_ancestor([homes.get(name, area), area])
-        return homes
+                found[name].append(area)
+        return found
 
     def _area_of(self, path: str) -> str:
         """A package or a wide folder, because a lesson also holds for the code that will be written nearby."""
@@ -82,3 +106,7 @@ class NameUses:
                 if b"\0" not in data:
                     words.update(data.translate(_ONLY_NAMES).split())
         return filter(mentions.is_compound, map(bytes.decode, words))
+
+
+def _overlap(area: str, module: str) -> bool:
+    return bool(area) and (holds(area, module) or holds(module, area))

@@ -4,7 +4,7 @@ import re
 from pathlib import PurePosixPath
 
 from mcp_memory.intake import mentions
-from mcp_memory.intake.layout import Layout, is_documentation
+from mcp_memory.intake.layout import Layout, is_documentation, only_tries_code
 from mcp_memory.intake.name_uses import NameUses
 from mcp_memory.intake.sources.record import ForeignMemory
 from mcp_memory.notes.record import Kind
@@ -37,38 +37,56 @@ class Subjects:
             modules = self._in_title(item)
         else:
             modules = self._subjects_of(item)
-        if scope := self._as_scope(modules):
-            return scope
-        if kept_at and (package := self._layout.package_around(kept_at)):
-            return [package]
-        return ["."]
+        scope = self._as_scope(modules)
+        package = kept_at and self._layout.package_around(kept_at)
+        if package and not any(holds(package, module) or holds(module, package) for module in scope):
+            scope.insert(0, package)
+        return scope or ["."]
+
+    def scope_by_paths(self, item: ForeignMemory) -> list[str]:
+        """From the plainest evidence alone. It decides where a text is cut, and so which ids its notes have."""
+        prose = mentions.prose_of(item.body)
+        modules = self._layout.modules_in(item.title) or self._layout.modules_spelled_out(item.title)
+        by_sentence = self._in_body(item, prose)
+        if modules or self._dwells_on_them(item, prose, by_sentence):
+            modules += self._layout.modules_in(prose)
+        return self._as_scope(modules) or ["."]
 
     def _subjects_of(self, item: ForeignMemory) -> list[str]:
         """What its source states and the paths that it dwells on, else where the code uses its names."""
         prose = mentions.prose_of(item.body)
         stated = [module for label in item.about for module in self._labelled(label)]
         in_title = self._in_title(item)
-        opening = " ".join([item.title, *mentions.sentences_of(prose)[:2]])
-        if not in_title and mentions.speaks_of_everywhere(opening):
+        by_sentence = self._in_body(item, prose)
+        in_body = [module for modules in by_sentence for module in modules]
+        text = "\n".join([item.title, *item.about, prose])
+
+        if in_title:
+            return self._without_passing_root_files(stated + in_title + in_body, prose) + stated
+        if mentions.speaks_of_everywhere(" ".join([item.title, *mentions.sentences_of(prose)[:2]])):
             return stated
-        in_body = self._in_body(item, prose)
-        if in_title or self._dwells_on_them(item, prose, in_body):
-            return stated + self._without_passing_root_files(in_title + [m for found in in_body for m in found], prose)
+        if self._dwells_on_them(item, prose, by_sentence):
+            modules = self._without_passing_root_files(stated + in_body, prose) + stated
+            if not stated and self._are_beside_the_point(modules, item, text):
+                modules.append(self._uses.home_of(text))
+            return modules
         if mentions.speaks_of_everywhere(prose):
             return stated
         if modules := stated + self._echoed(item, prose):
             return modules
-        if modules := self._used_in(item, prose) or self._hinted(prose):
-            # On such evidence, a path that it names even in passing is not ruled out.
-            return modules + [module for found in in_body for module in found]
-        return []
+        # On weaker evidence, a path that it names in passing is not ruled out.
+        if home := self._uses.home_of(text):
+            return [home, *in_body]
+        hinted = self._layout.modules_around_namesakes(prose)
+        return hinted + in_body if len(hinted) > 1 else []
 
     # The evidence
 
     def _labelled(self, label: str) -> list[str]:
         """A label may give a path, or a module's name in words."""
         layout = self._layout
-        return layout.modules_in(f"{label} `{label}`") or layout.modules_called(label) or layout.modules_spelled_out(label)
+        by_path = layout.modules_in(f"{label} `{label}`")
+        return by_path or layout.modules_called(label) or layout.modules_spelled_out(label)
 
     def _in_title(self, item: ForeignMemory) -> list[str]:
         """With the headings above it."""
@@ -85,19 +103,19 @@ class Subjects:
     def _quoted_files(self, item: ForeignMemory) -> list[str]:
         return self._layout.files_in(" ".join(mentions.files_above_code(item.body)))
 
-    def _dwells_on_them(self, item: ForeignMemory, prose: str, in_body: list[list[str]]) -> bool:
+    def _dwells_on_them(self, item: ForeignMemory, prose: str, by_sentence: list[list[str]]) -> bool:
         """Whether the paths that it names are more than passing mentions."""
         layout = self._layout
-        times = sum(map(bool, in_body))
+        times = sum(map(bool, by_sentence))
         if not times:
             return False
         if times >= max(2, len(prose) / _CHARS_PER_MENTION) or self._quoted_files(item):
             return True
         if len(prose) <= _SHORT_CHARS:
-            if in_body[0] or (len(in_body) <= _SHORT_SENTENCES and layout.files_in(prose)):
+            if by_sentence[0] or (len(by_sentence) <= _SHORT_SENTENCES and layout.files_in(prose)):
                 return True
         opening = prose[:_OPENING_CHARS]
-        has_one_subject = len({module for found in in_body for module in found}) == 1
+        has_one_subject = len({module for found in by_sentence for module in found}) == 1
         return has_one_subject and bool(layout.modules_in(opening) and layout.files_in(opening))
 
     def _without_passing_root_files(self, modules: list[str], prose: str) -> list[str]:
@@ -115,14 +133,16 @@ class Subjects:
         echoed = [file for file in files if telling.intersection(mentions.name_parts(PurePosixPath(file).stem))]
         return self._layout.modules_in(" ".join(echoed))
 
-    def _hinted(self, prose: str) -> list[str]:
-        """Several paths that each fit more than one file."""
-        modules = self._layout.modules_around_namesakes(prose)
-        return modules if len(modules) > 1 else []
-
-    def _used_in(self, item: ForeignMemory, prose: str) -> list[str]:
-        home = self._uses.home_of(mentions.identifiers_in("\n".join([item.title, *item.about, prose])))
-        return [home] if home else []
+    def _are_beside_the_point(self, modules: list[str], item: ForeignMemory, text: str) -> bool:
+        """A text may name only the tests or the scripts that bear it out, and not the code that it is about."""
+        title = mentions.name_parts(item.title)
+        if only_tries_code("/".join(title)):
+            return False
+        if item.kind == Kind.DECISION and all(map(only_tries_code, modules)):
+            return True
+        if set(title).intersection(mentions.name_parts(" ".join(modules))):
+            return False
+        return self._uses.is_foreign_to(text, modules)
 
     # From modules to a scope
 

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from mcp_memory.curator import Curator
@@ -35,3 +37,89 @@ def test_a_write_up_is_scoped_to_its_subject(project, path, text, scope):
     project.commit()
     [result] = Curator(Repo(str(project.root))).import_from(None, None, True)
     assert result.scope == (scope,)
+
+
+NAMES = "`lockRows` has to run before `writeLedger`, or else `settleBatch` reads a stale `batch_total`."
+CODE = {
+    "backend/go.mod": "module shop",
+    "backend/pay/ledger.go": "lockRows writeLedger settleBatch batch_total",
+    "frontend/package.json": "{}",
+    "frontend/src/CartView.tsx": "settleBatch useCart",
+    "frontend/src/a/util/time.ts": "x",
+    "frontend/src/b/util/time.ts": "x",
+    "frontend/src/a/util/date.ts": "x",
+    "frontend/src/b/util/date.ts": "x",
+    "tests/all.py": "lockRows writeLedger settleBatch batch_total",
+    "benchmarks/run.py": "x",
+    "scripts/measure.sh": "x",
+    "Makefile": "x",
+}
+
+
+def imported(project, files, path=None, dry_run=True):
+    for file, text in (CODE | files).items():
+        project.write(file, text + "\n")
+    project.commit()
+    given = path and str(project.root / path)
+    return Curator(Repo(str(project.root))).import_from(given, None, dry_run)
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "scope"),
+    [
+        (LESSON, f"# Stale sums\n{NAMES}", "backend"),
+        (LESSON, f"# Stale sums\n{NAMES} {FILLER * 6}", "."),
+        (LESSON, f"# Stale sums\nLock first, for example {NAMES}", "."),
+        (LESSON, f"# Stale sums\nThis holds across the codebase. {NAMES}", "."),
+        (LESSON, "# Stale sums\nWe saw it in `lockRows` and `writeLedger`.", "."),
+        (LESSON, "# Stale sums\nCartView and `useCart` race with `lockRows` and `writeLedger`.", "."),
+        (LESSON, f"# Stale sums\nscripts/measure.sh shows it. {NAMES}", "scripts backend"),
+        ("docs/adr/1.md", "# Keep sums in memory\nbenchmarks/run.py shows that it is faster.", "."),
+        (LESSON, f"# Stale sums\n- **Affected component:** `backend/pay/ledger.go`\n\n{FILLER}", "backend"),
+        (LESSON, f"# Frontend retries\n{FILLER}", "frontend"),
+        (LESSON, f"# Retries reach the frontend\n{FILLER}", "."),
+        (LESSON, f"# Zones\n{FILLER} We changed util/time.ts and util/date.ts.", "frontend"),
+        ("lessons.md", f"# Lessons\n## Backend\n### Money\n#### Retries\n{FILLER}", "backend"),
+        ("frontend/TROUBLESHOOTING.md", "# Help\n## No sums\nbackend/pay/ledger.go is down.", "frontend backend"),
+    ],
+)
+def test_a_scope_is_found_in_the_code_and_the_headings(project, path, text, scope):
+    [result] = imported(project, {path: text})
+    assert result.scope == tuple(scope.split())
+
+
+def graph_of(name, facts, *relations):
+    records = [{"name": name, "entityType": "Feature", "observations": facts}]
+    records += [{"from": name, "relationType": verb, "to": end} for verb, end in relations]
+    return {"memory.jsonl": "\n".join(map(json.dumps, records))}
+
+
+@pytest.mark.parametrize(
+    ("relations", "scope"),
+    [
+        ([("implemented_in", "Backend"), ("implementedIn", "Frontend")], ("backend", "frontend")),
+        ([("calls", "Backend")], (".",)),
+    ],
+)
+def test_only_a_relation_of_place_scopes_an_entity(project, relations, scope):
+    [result] = imported(project, graph_of("Refunds", ["They take three days"], *relations), "memory.jsonl")
+    assert result.scope == scope
+
+
+def test_an_entity_called_after_a_module_is_not_cut_by_its_name(project):
+    graph = graph_of("Backend", ["Sums are whole cents", "scripts/measure.sh times it"])
+    [result] = imported(project, graph, "memory.jsonl")
+    assert "backend" in result.scope
+
+
+def test_the_details_of_a_problem_stay_with_it(project):
+    story = "## Keys\n**Problem:** Two bots share a key.\n**Fix:** One each.\n"
+    details = f"### Done\n{FILLER}\n### Profiles\n{FILLER}"
+    results = imported(project, {"lessons.md": f"# Lessons\n{story}{details}"})
+    assert [result.title for result in results] == ["Keys"]
+
+
+def test_numbered_problems_under_one_heading_are_separate_notes(project):
+    problems = f"### 1. No login\n{NAMES * 2}\n### 2. Slow start\n{FILLER}"
+    results = imported(project, {"TROUBLESHOOTING.md": f"# Help\n## Common issues and solutions\n{problems}"})
+    assert [result.title.split(": ")[-1] for result in results] == ["No login", "Slow start"]

@@ -24,6 +24,7 @@ _PART = re.compile(
     rf"(?:the |possible |common |likely |quick |key )?(?:{_PART_WORDS})(?:e?s)?(?: message| learned)?"
     r"|what (?:happened|went wrong|to do)|why (?:this|it) \w+|how to (?:fix|apply|avoid|prevent)(?: it)?"
 )
+_MANY_LESSONS = re.compile(r"\b(?:problem|issue|error|mistake|lesson)s\b")
 _LABEL = re.compile(r"[^:\n]{2,30}(?=:)")
 _MARKER = re.compile(r"\A\s*[-*+] +")
 _BOLD_START = re.compile(r"\*\*(.{25,}?)\*\*", re.DOTALL)
@@ -123,6 +124,8 @@ def _is_one_account(page: SourcePage, section: PageSection) -> bool:
         return False
     if _opens_a_story(page, section) and len(page.text(section.body_start, section.stop)) <= BODY_CHARS:
         return True
+    if _MANY_LESSONS.search(bare(section.heading)) and all(_NUMBERING.match(one.heading) for one in section.children):
+        return False
     words = len(bare(section.heading).split())
     words_below = statistics.median(len(bare(child.heading).split()) for child in section.children)
     sizes = [len(page.text(child.body_start, child.stop)) for child in section.children]

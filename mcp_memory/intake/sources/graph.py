@@ -54,7 +54,7 @@ class _Graph:
             title = name if self.observations[name] or len(facts) > 1 else facts[0]
             kind = Kind.PREFERENCE if name in self.people else Kind.FACT
             parts = cutting.in_parts(listed(facts))
-            separable = facts if len(parts) == 1 and not places[name] else ()
+            separable = facts if len(parts) == 1 else ()
             for part in parts:
                 yield ForeignMemory(as_title(title), part, kind, about=tuple(places[name]), facts=separable)
 
