@@ -111,9 +111,9 @@ class Subjects:
             return False
         if times >= max(2, len(prose) / _CHARS_PER_MENTION) or self._quoted_files(item):
             return True
-        if len(prose) <= _SHORT_CHARS:
-            if by_sentence[0] or (len(by_sentence) <= _SHORT_SENTENCES and layout.files_in(prose)):
-                return True
+        is_its_point = by_sentence[0] or (len(by_sentence) <= _SHORT_SENTENCES and layout.files_in(prose))
+        if is_its_point and len(prose) <= _SHORT_CHARS:
+            return True
         opening = prose[:_OPENING_CHARS]
         has_one_subject = len({module for found in by_sentence for module in found}) == 1
         return has_one_subject and bool(layout.modules_in(opening) and layout.files_in(opening))
