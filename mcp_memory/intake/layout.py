@@ -30,7 +30,7 @@ def is_documentation(path: str) -> bool:
     return bool(_DOCS.match(path))
 
 
-class Layout:
+class RepoLayout:
     """A module is given by its folder, and the root by an empty one."""
 
     def __init__(self, workspace: Workspace) -> None:

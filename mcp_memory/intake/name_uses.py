@@ -9,7 +9,7 @@ from functools import cached_property
 from mcp_memory.disk import files
 from mcp_memory.errors import Unreadable
 from mcp_memory.intake import mentions
-from mcp_memory.intake.layout import Layout, is_documentation, only_tries_code
+from mcp_memory.intake.layout import RepoLayout, is_documentation, only_tries_code
 from mcp_memory.repo.repo import Repo
 from mcp_memory.repo.scope import common_ancestor, holds, lineage, parent
 
@@ -29,7 +29,7 @@ _ONLY_NAMES = bytes(byte if re.match(rb"\w", bytes([byte])) else ord(" ") for by
 
 
 class NameUses:
-    def __init__(self, repo: Repo, layout: Layout) -> None:
+    def __init__(self, repo: Repo, layout: RepoLayout) -> None:
         self._repo = repo
         self._layout = layout
 

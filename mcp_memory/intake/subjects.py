@@ -4,7 +4,7 @@ import re
 from pathlib import PurePosixPath
 
 from mcp_memory.intake import mentions
-from mcp_memory.intake.layout import Layout, is_documentation, only_tries_code
+from mcp_memory.intake.layout import RepoLayout, is_documentation, only_tries_code
 from mcp_memory.intake.name_uses import NameUses
 from mcp_memory.intake.sources.record import ForeignMemory
 from mcp_memory.notes.record import Kind
@@ -27,7 +27,7 @@ _MEMORY_BANK_OVERVIEW = re.compile(r"(?i)(?:^|/)(?:project_?brief|(?:product|tec
 
 class Subjects:
     def __init__(self, workspace: Workspace) -> None:
-        self._layout = Layout(workspace)
+        self._layout = RepoLayout(workspace)
         self._uses = NameUses(workspace.repo, self._layout)
 
     def scope_of(self, item: ForeignMemory, kept_at: str | None = None) -> list[str]:
