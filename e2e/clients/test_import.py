@@ -31,7 +31,7 @@ def test_a_real_transcript_is_found_from_its_file_and_keeps_no_secret(stage, cli
 
     done = scene.project.cli("import", "--from", "conversations", str(home))
     assert done.returncode == 0, done.stdout + done.stderr
-    assert "2 added to the journal" in done.stdout
+    assert "Journal entries: 2 added" in done.stdout
     agent = Agent(scene.project)
     found = agent.search("shop/jobs/fixed", "nightly export", source="journal")
     assert "Asked: Repair the nightly export." in found

@@ -8,7 +8,7 @@ from mcp_memory.cli.common import choice, json_option, report, with_repo
 from mcp_memory.cli.index import progress_bar
 from mcp_memory.curator import Curator
 from mcp_memory.intake.receipt import Imported, ImportKind, ImportOutcome
-from mcp_memory.replies import data, reports
+from mcp_memory.replies import data, imports
 from mcp_memory.repo.repo import Repo
 
 
@@ -22,10 +22,10 @@ def command(repo: Repo, path: str | None, kind: str | None, dry_run: bool, as_js
     """Bring in write-ups, other tools' memory or past conversations. Default: all but conversations."""
     if kind == ImportKind.CONVERSATIONS:
         results = _conversations(Curator(repo), path, dry_run)
-        text = reports.imported(results, dry_run, "added to the journal")
+        text = imports.of_conversations(results, dry_run)
     else:
         results = Curator(repo).import_from(path, ImportKind(kind) if kind else None, dry_run)
-        text = reports.imported(results, dry_run)
+        text = imports.of_notes(results, dry_run)
     report(as_json, {"results": data.records(results), "dry_run": dry_run}, text)
     if any(result.outcome == ImportOutcome.SKIPPED for result in results):
         raise SystemExit(1)

@@ -80,11 +80,15 @@ def command(
 
 
 def _first_with_an_answer(repo: Repo, searches: list[TrialSearch]) -> TrialSearch | None:
+    """One whose own rule comes first, if there is any."""
+    answered = []
     with closing(Memory(repo, counts_recalls=False)) as memory:
         for search in searches:
-            if memory.search(search.file, search.query).data()["hits"]:
-                return search
-    return None
+            if hits := memory.search(search.file, search.query).data()["hits"]:
+                if hits[0]["id"] == search.rule:
+                    return search
+                answered.append(search)
+    return next(iter(answered), None)
 
 
 def _add_guards(repo: Repo, dry_run: bool, yes: bool, as_json: bool) -> None:

@@ -3,12 +3,13 @@
 import os
 import re
 from collections.abc import Iterator
+from functools import cache, partial
 from importlib import import_module
 from typing import NamedTuple
 
 from mcp_memory import clients
 from mcp_memory.clients.past.turns import Transcript, TranscriptReader
-from mcp_memory.errors import WrongCall
+from mcp_memory.errors import GitFailed, WrongCall
 from mcp_memory.repo.repo import Repo
 
 # Where agents make worktrees. Most are removed afterwards, and then only the path tells.
@@ -22,6 +23,13 @@ class Past(NamedTuple):
     root: str  # of the worktree in which it took place, as the transcript spells it
 
 
+class Doubtful(NamedTuple):
+    """It began below this repository's root, but perhaps in a clone of another that has since been deleted."""
+
+    past: Past
+    reason: str
+
+
 class Unopened(NamedTuple):
     path: str
     error: OSError
@@ -32,9 +40,10 @@ def count(repo: Repo) -> int:
     return sum(isinstance(past, Past) and not past.transcript.is_delegated for past in find(repo))
 
 
-def find(repo: Repo, path: str | None = None) -> Iterator[Past | Unopened]:
+def find(repo: Repo, path: str | None = None) -> Iterator[Past | Doubtful | Unopened]:
     """In the clients' usual places, or else at or below `path`."""
-    roots: dict[str, str | None] = {}
+    root_above = cache(partial(_root_above, repo))
+    doubt_about = cache(partial(_doubt_about, repo))
     for file, readers in _files(path):
         try:
             found = [(name, reader, one) for name, reader in readers.items() for one in reader.transcripts_in(file)]
@@ -42,10 +51,14 @@ def find(repo: Repo, path: str | None = None) -> Iterator[Past | Unopened]:
             yield Unopened(file, error)
             continue
         for name, reader, transcript in found:
-            if transcript.folder not in roots:
-                roots[transcript.folder] = _root_above(repo, transcript.folder)
-            if root := roots[transcript.folder]:
-                yield Past(name, reader, transcript, root)
+            root = root_above(transcript.folder)
+            if not root:
+                continue
+            past = Past(name, reader, transcript, root)
+            if reason := doubt_about(root, transcript.folder, transcript.commit):
+                yield Doubtful(past, reason)
+            else:
+                yield past
 
 
 def _readers() -> dict[str, TranscriptReader]:
@@ -88,3 +101,38 @@ def _root_above(repo: Repo, folder: str) -> str | None:
     if inner and not os.path.isdir(root + inner[0]):
         return root + inner[0]
     return root
+
+
+def _doubt_about(repo: Repo, root: str, folder: str, commit: str) -> str | None:
+    """A nested clone that is still there has been told by its `.git`. One that is gone leaves only these signs."""
+    below = os.path.relpath(folder, root).replace(os.sep, "/")
+    if below == ".":
+        return None
+    is_there = os.path.isdir(folder) or os.path.isdir(repo.absolute(below))
+    if (is_there and not commit) or _shares_history(repo, commit) or _was_committed(repo, below):
+        return None
+    if commit:
+        return f"It began in {below}, at a commit that this repository does not have, so it may be another project's."
+    return (
+        f"It began in {below}, which is gone and was never committed here, so it may be another project's. "
+        "If it is yours, create that folder and import again."
+    )
+
+
+def _shares_history(repo: Repo, commit: str) -> bool:
+    if not repo.git_dir or not re.fullmatch(r"[0-9a-f]{7,64}", commit):
+        return False
+    try:
+        return bool(repo.git.fork_point(commit))
+    except GitFailed:
+        return False
+
+
+def _was_committed(repo: Repo, folder: str) -> bool:
+    """A submodule is committed under the folder's own name, with nothing below it."""
+    if not repo.git_dir:
+        return False
+    try:
+        return any(path != folder for path in repo.git.ever_added(["--all"], folder))
+    except GitFailed:
+        return False

@@ -90,12 +90,12 @@ def repeated_rule(note: Note, rules: Iterable[RuleEntry]) -> RuleEntry | None:
         return None
     longest_word = max(words, key=len).casefold()
     for rule in rules:
-        if longest_word in rule.body.casefold() and body in map(normalised, _runs_of_sentences(rule.body)):
+        if longest_word in rule.body.casefold() and body in map(normalised, runs_of_sentences(rule.body)):
             return rule
     return None
 
 
-def _runs_of_sentences(text: str) -> Iterator[str]:
+def runs_of_sentences(text: str) -> Iterator[str]:
     yield text
     sentences = _SENTENCE_BREAK.split(text)
     for start in range(len(sentences)):

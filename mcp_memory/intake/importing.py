@@ -10,7 +10,7 @@ from typing import NamedTuple
 from mcp_memory.errors import GitFailed, NotSaved, Problem, Refusal, Unreadable, UserError
 from mcp_memory.index.entries import NoteEntry
 from mcp_memory.intake import admission, drafting, journaling, proposals, reimport
-from mcp_memory.intake.receipt import Imported, ImportKind, ImportOutcome, Outcome, Proposal
+from mcp_memory.intake.receipt import Imported, ImportKind, ImportOutcome, ImportUnit, Outcome, Proposal
 from mcp_memory.intake.relative_dates import pinned
 from mcp_memory.intake.sources import finding, first_release, graph
 from mcp_memory.intake.sources.finding import Reading
@@ -50,16 +50,19 @@ class _Import:
         pending = [step for step in steps if isinstance(step, _Pending)]
         if len(pending) > self._room:
             pending = _newest_first(self._workspace, pending)
-        return [*map(self._try, pending), *(step for step in steps if isinstance(step, Imported))]
+        results = [self._try(step)._replace(unit=_unit_of(step.item)) for step in pending]
+        return [*results, *(step for step in steps if isinstance(step, Imported))]
 
     def _plan(self, reading: Reading) -> Iterator[_Pending | Imported]:
         source = reading.file.source
         items = []
+        unit = ImportUnit.FILE if len(reading.found) == 1 else ImportUnit.PART
         for found in reading.found:
             if isinstance(found, Problem):
-                yield Imported(ImportOutcome.SKIPPED, f"{found.path}:{found.line}", reason=f"It {found.message}.")
+                place = f"{found.path}:{found.line}"
+                yield Imported(ImportOutcome.SKIPPED, place, reason=f"It {found.message}.", unit=unit)
             elif isinstance(found, Omission):
-                yield Imported(ImportOutcome.OMITTED, source, title=found.title, reason=found.reason)
+                yield Imported(ImportOutcome.OMITTED, source, title=found.title, reason=found.reason, unit=unit)
             else:
                 items += self._by_module(found)
         if any(isinstance(found, Problem) for found in reading.found) and not items:
@@ -77,7 +80,9 @@ class _Import:
             step = self._step(reading, item, versions, pieces)
             if isinstance(step, _Pending):
                 unclaimed = {key: entry for key, entry in unclaimed.items() if entry not in step.replaces}
-            yield step
+                yield step
+            else:
+                yield step._replace(unit=_unit_of(item))
         if is_own:
             yield from (self._withdraw(source, entry) for entry in unclaimed.values())
 
@@ -100,7 +105,7 @@ class _Import:
         missing = [piece for piece in own_pieces if reimport.id_of(piece) not in present]
         # A log that only repeated another day's has no note of its own.
         was_read = present or (own_pieces and item.kind == Kind.LOG)
-        if was_read and not any(self._is_news(reading, piece) for piece in missing):
+        if was_read and not any(self._is_news(reading, piece, bool(versions)) for piece in missing):
             return Imported(ImportOutcome.KNOWN, source, next(iter(present), None))
         return _Pending(reading, item, note_id, versions + self._earlier.live(present))
 
@@ -116,9 +121,9 @@ class _Import:
                 return pieces
         return []
 
-    def _is_news(self, reading: Reading, piece: ForeignMemory) -> bool:
-        """A piece may be missing only because it was refused, or repeated another."""
-        if self._earlier.repeats(piece, reading.file.source):
+    def _is_news(self, reading: Reading, piece: ForeignMemory, is_edited: bool) -> bool:
+        """A piece may be missing only because it was refused, or repeated another. An edit repeats its old self."""
+        if not is_edited and self._earlier.repeats(piece, reading.file.source):
             return False
         try:
             note = self._note(_Pending(reading, piece, reimport.id_of(piece), []))
@@ -216,6 +221,10 @@ class _Import:
             as_written = admission.screened(note).note
             return admitted._replace(title=as_written.title, body=as_written.body)
         return admitted
+
+
+def _unit_of(item: ForeignMemory) -> ImportUnit:
+    return ImportUnit.ENTRY if item.kind == Kind.LOG else ImportUnit.NOTE
 
 
 def _is_a_write_up(reading: Reading) -> bool:

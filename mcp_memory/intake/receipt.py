@@ -94,6 +94,16 @@ class ImportOutcome(StrEnum):
     OMITTED = "omitted"  # left out on purpose, which is no fault
 
 
+class ImportUnit(StrEnum):
+    """What one result is about."""
+
+    NOTE = "note"
+    ENTRY = "journal entry"
+    CONVERSATION = "conversation"
+    FILE = "file"
+    PART = "part of a file"
+
+
 class Imported(NamedTuple):
     outcome: ImportOutcome
     source: str
@@ -101,3 +111,4 @@ class Imported(NamedTuple):
     title: str | None = None
     scope: tuple[str, ...] = ()
     reason: str | None = None
+    unit: ImportUnit = ImportUnit.NOTE

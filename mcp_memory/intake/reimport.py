@@ -3,9 +3,12 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import cached_property
 
 from mcp_memory.errors import Unreadable, WrongCall
 from mcp_memory.index.entries import NoteEntry
+from mcp_memory.intake.duplicates import runs_of_sentences
+from mcp_memory.intake.similarity import Likeness, compare, gist
 from mcp_memory.intake.sources.record import ForeignMemory
 from mcp_memory.notes.ids import derived_id
 from mcp_memory.notes.record import Note, Origin, Place, Review, Setter, Status
@@ -14,6 +17,7 @@ from mcp_memory.workspace import Workspace
 _SAME_TEXT = 0.6
 _REPEATED_TEXT = 0.7
 _SAME_TEXT_UNDER_ONE_TITLE = 0.25
+_COPIED_RULE = 0.8
 
 
 def id_of(item: ForeignMemory) -> str:
@@ -50,7 +54,35 @@ class Earlier:
         return ids
 
     def repeats(self, piece: ForeignMemory, source: str) -> bool:
-        """Whether another file's note says nearly the same. The first release left such a piece out."""
+        """Whether a rule or an imported note says nearly the same. The first release left such a piece out."""
+        return (
+            self._repeats_another_file(piece, source)
+            or self._repeats_its_file(piece, source)
+            or self._copies_a_rule(piece)
+        )
+
+    def _repeats_its_file(self, piece: ForeignMemory, source: str) -> bool:
+        """Stricter, since the note may be this very piece before an edit."""
+        own = gist(f"{piece.title}\n{piece.body}")
+        for entry in self._by_source[source]:
+            known = gist(f"{entry.note.title}\n{entry.note.body}")
+            if own.terms <= known.terms and compare(own, known) == Likeness.SIMILAR:
+                return True
+        return False
+
+    def _copies_a_rule(self, piece: ForeignMemory) -> bool:
+        own = gist(piece.body)
+        for body, terms in self._rule_terms.items():
+            is_covered = len(own.terms & terms) >= _COPIED_RULE * len(own.terms)
+            if is_covered and any(compare(own, gist(run)) == Likeness.SIMILAR for run in runs_of_sentences(body)):
+                return True
+        return False
+
+    @cached_property
+    def _rule_terms(self) -> dict[str, frozenset[str]]:
+        return {rule.body: gist(rule.body).terms for rule in self._workspace.index.rules()}
+
+    def _repeats_another_file(self, piece: ForeignMemory, source: str) -> bool:
         words = _words(piece.body)
         others = (entry for other, entries in self._by_source.items() if other != source for entry in entries)
         texts = (_words(entry.note.body) for entry in others)

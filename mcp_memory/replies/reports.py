@@ -1,9 +1,6 @@
-"""The text and data of `explain`, `journal`, `import`, `index` and `doctor`."""
-
-from collections import Counter
+"""The text and data of `explain`, `journal`, `index` and `doctor`."""
 
 from mcp_memory.errors import Problem
-from mcp_memory.intake.receipt import Imported, ImportOutcome
 from mcp_memory.replies import data
 from mcp_memory.reports.results import Diagnosis, Explanation, IndexReport, Timeline
 from mcp_memory.text.characters import one_line, spelled_out
@@ -61,27 +58,6 @@ def timeline_as_data(found: Timeline) -> data.Json:
 
 def _problem_lines(problems: list[Problem]) -> list[str]:
     return [one_line(f"Problem: {problem}") for problem in problems]
-
-
-def imported(results: list[Imported], dry_run: bool, done: str = "proposed") -> str:
-    lines = [_import_line(result) for result in results if result.outcome != ImportOutcome.KNOWN]
-    counts = Counter(result.outcome for result in results)
-    verb = f"would be {done}" if dry_run else done
-    if logged := counts[ImportOutcome.LOGGED]:
-        lines.append(f"{logged} {'would go' if dry_run else 'went'} to the journal.")
-    if omitted := counts[ImportOutcome.OMITTED]:
-        lines.append(f"{omitted} left out, as named above.")
-    lines.append(
-        f"{counts[ImportOutcome.NEW]} {verb}, {counts[ImportOutcome.KNOWN]} already known, "
-        f"{counts[ImportOutcome.SKIPPED]} skipped."
-    )
-    return spelled_out("\n".join(lines))
-
-
-def _import_line(result: Imported) -> str:
-    scope = f"({', '.join(result.scope)})" if result.scope else None
-    about = " ".join(filter(None, [result.id, scope, result.title, result.reason]))
-    return f"{result.outcome:{_COLUMN}}" + one_line(f"{result.source}: {about}")
 
 
 def indexed(report: IndexReport) -> str:

@@ -96,6 +96,7 @@ class FixCount(NamedTuple):
 class TrialSearch(NamedTuple):
     file: str
     query: str
+    rule: str  # the id of the passage that it should find
 
 
 class StartingPoint(NamedTuple):

@@ -1,12 +1,17 @@
 """`import --from conversations`, and the matching of a pass to a failure."""
 
 import contextlib
+import json
+import re
 import shutil
+import sqlite3
 from datetime import timedelta
 
 import pytest
+from click.testing import CliRunner
 
 from bench.transcripts import call, record
+from mcp_memory.cli import cli
 from mcp_memory.conversation.fixes import telling_calls
 from mcp_memory.conversation.past.words import typed
 from mcp_memory.conversation.runs import is_same_work, run_of
@@ -15,6 +20,7 @@ from mcp_memory.intake import conversations
 from mcp_memory.notes.import_ledger import ImportLedger
 from mcp_memory.repo.repo import Repo
 from mcp_memory.shell.parser import parse
+from tests.support import Hooks
 
 ERROR = "TimeoutError: QueuePool limit of size 20 overflow 0 reached"
 WORK = [
@@ -131,3 +137,102 @@ def test_a_pass_is_matched_by_what_it_ran(tmp_path, failed, passed, is_same):
 def test_only_a_closed_tag_is_taken_for_the_clients_text():
     assert typed("<my-button> crashes on click") == "<my-button> crashes on click"
     assert typed("<system-reminder>Be brief.</system-reminder>\nFix it.") == "Fix it."
+
+
+def printed(project, *options):
+    done = CliRunner().invoke(cli, ["import", "--from", "conversations", "--repo", str(project.root), *options])
+    assert done.exit_code == 0, done.output
+    return done.stdout
+
+
+def journal_of(project):
+    return "".join(path.read_text("utf-8") for path in (project.local / "journal").glob("*.md"))
+
+
+def test_records_too_large_to_read_are_counted_and_their_file_is_named(talk, project, monkeypatch):
+    monkeypatch.setattr("mcp_memory.clients.past.records.MAX_RECORD_BYTES", 2000)
+    talk([("user", "x" * 5000), *WORK, ("user", "y" * 2000)])
+    text = printed(project)
+    assert "one.jsonl: Left out 2 records of over 8 MB" in text
+    assert "Journal entries: 2 added" in text
+
+
+def test_so_are_those_of_opencode(project, home, monkeypatch):
+    monkeypatch.setattr("mcp_memory.clients.past.opencode.MAX_RECORD_BYTES", 100)
+    with contextlib.closing(sqlite3.connect(home / "opencode.db")) as database, database:
+        database.execute(
+            "CREATE TABLE session AS SELECT 's' id, ? directory, NULL parent_id, 1 time_updated, 1 time_created",
+            [str(project.root)],
+        )
+        database.execute("CREATE TABLE message AS SELECT 'm' id, 's' session_id, '{}' data, 1 time_created")
+        database.execute(
+            "CREATE TABLE part AS SELECT 'p' id, 's' session_id, 'm' message_id, ? data, 1 time_created", ["x" * 100]
+        )
+    assert "opencode.db: Left out 1 record of" in printed(project, str(home / "opencode.db"))
+
+
+def test_the_totals_count_conversations_and_entries_apart(talk, project):
+    talk(WORK)
+    printed(project)
+    talk(WORK + MORE, "two", 100)
+    assert printed(project).splitlines()[-2:] == [
+        "Conversations: 1 with something new, 1 with nothing new.",
+        "Journal entries: 3 added, 0 already known.",
+    ]
+
+
+@pytest.mark.parametrize(("error", "hours_later", "fixes"), [(ERROR, 0, 1), (ERROR, 3, 2), ("KeyError: 'total'", 0, 2)])
+def test_a_fix_that_the_hooks_logged_is_not_added_again(talk, agent, project, error, hours_later, fixes):
+    talk(WORK, days_ago=0)
+    agent.clock.now += timedelta(hours=hours_later)
+    hooks = Hooks(project, clock=agent.clock)
+    hooks.failed("cd api && pytest -x", error)
+    hooks.passed("cd api && timeout 60 uv run pytest db.py")
+    added(agent)
+    assert journal_of(project).count("failed, then passed") == fixes
+    assert "charged twice" in journal_of(project)
+
+
+@pytest.mark.parametrize("padding", ["", " Take the whole of the billing flow into account." * 5])
+def test_a_long_day_keeps_the_requests_that_mattered_and_counts_the_rest(talk, agent, project, padding):
+    after = {
+        20: call("Edit", {"file_path": "api/db.py"}),
+        30: call("Bash", {"command": "cd api && pytest"}, ERROR, 1),
+        40: MORE,
+    }
+    talk([one for n in range(90) for one in [("user", f"Request {n}.{padding}"), *after.get(n, [])]])
+    added(agent)
+    text = journal_of(project)
+    kept = [int(number) for number in re.findall(r"Asked: Request (\d+)", text)]
+    assert {0, 20, 30, 40, 89} < set(kept) and kept == sorted(kept)
+    assert f"Left out: {90 - len(kept)} more requests." in text
+
+
+def test_a_deleted_clone_is_left_out_and_a_deleted_folder_of_ours_is_not(talk, project):
+    project.git("rm", "-r", "web")
+    project.commit()
+    talk(MORE, "ours", 1, project.root / "web")
+    talk(WORK, "cloned", 2, project.root / "vendor/lib")
+    text = printed(project)
+    assert "conversation cloned: It began in vendor/lib, which is gone" in text
+    assert "Conversations: 1 with something new, 0 with nothing new, 1 left out." in text
+    assert "charged" not in journal_of(project)
+    assert conversations.count(Repo(str(project.root))) == 1
+    (project.root / "vendor/lib").mkdir(parents=True)
+    printed(project)
+    assert "charged" in journal_of(project)
+
+
+@pytest.mark.parametrize("is_ours", [True, False])
+@pytest.mark.parametrize("client", ["codex", "copilot"])
+def test_a_recorded_commit_tells_whose_conversation_it_was(talk, project, tmp_path, client, is_ours):
+    commit = project.git("rev-parse", "HEAD") if is_ours else "a1" * 20
+    folder = project.root / "scratch"
+    if not is_ours:
+        folder.mkdir()
+    first = {
+        "codex": {"type": "session_meta", "payload": {"cwd": str(folder), "git": {"commit_hash": commit}}},
+        "copilot": {"type": "session.start", "data": {"context": {"cwd": str(folder), "headCommit": commit}}},
+    }
+    (tmp_path / "one.jsonl").write_text(json.dumps(first[client]))
+    assert ("a commit that this repository does not have" in printed(project, str(tmp_path / "one.jsonl"))) != is_ours

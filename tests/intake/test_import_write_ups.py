@@ -5,6 +5,7 @@ import pytest
 from mcp_memory.curator import Curator
 from mcp_memory.intake import proposals, write_ups
 from mcp_memory.notes.ids import derived_id
+from mcp_memory.replies import imports
 from mcp_memory.repo.repo import Repo
 from tests.support import Agent, Project
 
@@ -112,3 +113,30 @@ def test_what_the_first_release_took_for_a_repeat_does_not_come_in(project, tmp_
     )
     source.write("memory/2026-03-02.md", f"## Todo\n- Fix the footer\n- {line}\n")
     assert sorted(outcomes(project, source.root)) == ["known", outcome]
+
+
+@pytest.mark.parametrize(
+    ("fact", "outcome"),
+    [
+        ("SQLite embedded database with WAL mode and foreign keys", "known"),
+        ("Depends on ObjectStore", "known"),
+        ("Never depends on ObjectStore", "new"),
+        ("Listens on port 9090", "new"),
+    ],
+)
+def test_a_fact_that_the_first_release_refused_as_a_repeat_replaces_nothing(project, fact, outcome):
+    project.write("CLAUDE.md", "- SQLite is the embedded database (WAL mode, foreign keys on).\n")
+    kept = "Depends on ObjectStore already present"
+    source = {"origin": "external_imported", "imported_from": "jsonl:memory.jsonl"}
+    project.note(".", kept, "Backend", id=derived_id("import", "Backend", kept), source=source)
+    entity = {"type": "entity", "name": "Backend", "observations": [kept, fact]}
+    assert outcomes(project, project.write("memory.jsonl", json.dumps(entity))) == [outcome]
+
+
+def test_the_totals_count_files_and_notes_apart(project):
+    project.write(PATH, SOLUTION)
+    project.write("docs/solutions/empty.md", "")
+    assert imports.of_notes(run(project), dry_run=False).splitlines()[-3:-1] == [
+        "Files: 1 left out on purpose.",
+        "Notes: 1 proposed, 0 already known.",
+    ]

@@ -37,6 +37,14 @@ def test_init_counts_what_there_is_and_its_search_gives_an_answer(project, monke
     assert not (project.root / GUARDS).exists()
 
 
+def test_the_search_is_for_a_rule_that_directs_from_a_file_that_it_is_about(project):
+    rules = "# Shop\n\n## Project overview\n\nA shop.\n\n## Money amounts\n\nAlways round with `to_cents()`.\n"
+    project.write("AGENTS.md", rules)
+    for path in ("install.sh", "src/app.py", "src/billing/price.py", "tests/test_price.py"):
+        project.write(path, "to_cents(total)" if "price" in path else "")
+    assert found_in(project)["search"]["command"] == 'mcp-memory search src/billing/price.py "money amounts"'
+
+
 def test_an_empty_repository_is_offered_no_search(project):
     assert found_in(project)["search"] is None
 

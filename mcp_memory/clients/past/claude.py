@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from mcp_memory.clients.base import Json
 from mcp_memory.clients.claude import home_folder
 from mcp_memory.clients.past.records import files_under, head, hold, items, moment, records, stamp_of, string, text_of
-from mcp_memory.clients.past.turns import Act, Transcript, TranscriptReader, Turn
+from mcp_memory.clients.past.turns import Act, Tally, Transcript, TranscriptReader, Turn
 from mcp_memory.clients.transcripts import part
 
 _ACTS = {"Bash": Act.RAN, "PowerShell": Act.RAN, "Read": Act.READ}
@@ -28,9 +28,9 @@ class ClaudeReader(TranscriptReader):
                 return [Transcript(path, session, folder, stamp_of(path), bool(record.get("isSidechain")))]
         return []
 
-    def turns(self, transcript: Transcript) -> Iterator[Turn]:
+    def turns(self, transcript: Transcript, too_large: Tally) -> Iterator[Turn]:
         open_calls: dict[str, Turn] = {}
-        for record in records(transcript.path):
+        for record in records(transcript.path, too_large):
             turn = Turn(Act.SAID, string(record, "uuid"), moment(record.get("timestamp")), cwd=string(record, "cwd"))
             if record.get("type") == "assistant":
                 yield from _of_the_agent(record, turn, open_calls)

@@ -8,7 +8,7 @@ from urllib.request import url2pathname
 from mcp_memory.clients.base import Json
 from mcp_memory.clients.codex import home_folder
 from mcp_memory.clients.past.records import files_under, has_passed, head, moment, records, stamp_of, string, text_of
-from mcp_memory.clients.past.turns import Act, Transcript, TranscriptReader, Turn
+from mcp_memory.clients.past.turns import Act, Tally, Transcript, TranscriptReader, Turn
 from mcp_memory.clients.transcripts import part
 
 # Each under its present name, and under the one that older versions wrote.
@@ -35,10 +35,11 @@ class CodexReader(TranscriptReader):
             return []
         about = part(first, "payload")
         is_delegated = "subagent" in part(about, "source")
-        return [Transcript(path, string(about, "id"), string(about, "cwd"), stamp_of(path), is_delegated)]
+        commit = string(part(about, "git"), "commit_hash")
+        return [Transcript(path, string(about, "id"), string(about, "cwd"), stamp_of(path), is_delegated, commit)]
 
-    def turns(self, transcript: Transcript) -> Iterator[Turn]:
-        for record in records(transcript.path):
+    def turns(self, transcript: Transcript, too_large: Tally) -> Iterator[Turn]:
+        for record in records(transcript.path, too_large):
             event = part(record, "payload")
             item = event
             if event.get("type") == "item_completed":

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from mcp_memory.clients.base import Json
 from mcp_memory.clients.copilot import home_folder
 from mcp_memory.clients.past.records import files_under, head, hold, items, moment, records, stamp_of, string
-from mcp_memory.clients.past.turns import Act, Transcript, TranscriptReader, Turn
+from mcp_memory.clients.past.turns import Act, Tally, Transcript, TranscriptReader, Turn
 from mcp_memory.clients.transcripts import part
 
 _ACTS = {"bash": Act.RAN, "powershell": Act.RAN, "view": Act.READ, "edit": Act.EDITED, "create": Act.EDITED}
@@ -23,11 +23,12 @@ class CopilotReader(TranscriptReader):
         if first.get("type") != "session.start":
             return []
         about = part(first, "data")
-        return [Transcript(path, string(about, "sessionId"), string(part(about, "context"), "cwd"), stamp_of(path))]
+        folder, commit = (string(part(about, "context"), key) for key in ("cwd", "headCommit"))
+        return [Transcript(path, string(about, "sessionId"), folder, stamp_of(path), commit=commit)]
 
-    def turns(self, transcript: Transcript) -> Iterator[Turn]:
+    def turns(self, transcript: Transcript, too_large: Tally) -> Iterator[Turn]:
         open_calls: dict[str, Turn] = {}
-        for record in records(transcript.path):
+        for record in records(transcript.path, too_large):
             kind, data = record.get("type"), part(record, "data")
             turn = Turn(Act.SAID, string(record, "id"), moment(record.get("timestamp")))
             is_delegated = record.get("agentId") or data.get("parentToolCallId")

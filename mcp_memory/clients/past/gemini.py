@@ -8,7 +8,7 @@ from pathlib import Path
 from mcp_memory.clients.base import Json
 from mcp_memory.clients.gemini import CLIENT, home_folder
 from mcp_memory.clients.past.records import files_under, head, items, moment, parsed, records, stamp_of, string, text_of
-from mcp_memory.clients.past.turns import Act, Transcript, TranscriptReader, Turn
+from mcp_memory.clients.past.turns import Act, Tally, Transcript, TranscriptReader, Turn
 from mcp_memory.clients.transcripts import part
 
 _FILE_ACTS = {"replace": Act.EDITED, "write_file": Act.EDITED, "read_file": Act.READ}
@@ -29,9 +29,9 @@ class GeminiReader(TranscriptReader):
         folder = _registered_folder(path) or _announced_folder(path)
         return [Transcript(path, string(first, "sessionId"), folder, stamp_of(path), first.get("kind") == "subagent")]
 
-    def turns(self, transcript: Transcript) -> Iterator[Turn]:
+    def turns(self, transcript: Transcript, too_large: Tally) -> Iterator[Turn]:
         latest: Json = {}
-        for record in records(transcript.path):
+        for record in records(transcript.path, too_large):
             if "id" not in record:
                 continue
             if record["id"] != latest.get("id"):

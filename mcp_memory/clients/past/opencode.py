@@ -8,7 +8,7 @@ from pathlib import Path
 
 from mcp_memory.clients.base import Json
 from mcp_memory.clients.past.records import MAX_RECORD_BYTES, files_under, has_passed, items, moment, parsed, string
-from mcp_memory.clients.past.turns import Act, Transcript, TranscriptReader, Turn
+from mcp_memory.clients.past.turns import Act, Tally, Transcript, TranscriptReader, Turn
 from mcp_memory.clients.transcripts import part
 
 _FILE_ACTS = {"read": Act.READ} | dict.fromkeys(("write", "edit", "multiedit", "apply_patch", "patch"), Act.EDITED)
@@ -17,7 +17,8 @@ _SESSIONS = """SELECT id, directory, parent_id, time_updated,
     (SELECT count(*) FROM part WHERE session_id = session.id) FROM session ORDER BY time_created"""
 _MESSAGES = """SELECT id, json_extract(data, '$.role'), json_extract(data, '$.summary') IS 1 FROM message
     WHERE session_id = ? AND json_valid(data) ORDER BY time_created, id"""
-_PARTS = "SELECT id, time_created, data FROM part WHERE message_id = ? AND length(data) < ? ORDER BY id"
+_PARTS = """SELECT id, time_created, CASE WHEN length(data) >= ? THEN NULL ELSE ifnull(data, '') END FROM part
+    WHERE message_id = ? ORDER BY id"""
 
 
 class OpencodeReader(TranscriptReader):
@@ -36,14 +37,17 @@ class OpencodeReader(TranscriptReader):
                 for session, folder, parent, updated, parts in database.execute(_SESSIONS)
             ]
 
-    def turns(self, transcript: Transcript) -> Iterator[Turn]:
+    def turns(self, transcript: Transcript, too_large: Tally) -> Iterator[Turn]:
         with _opened(transcript.path) as database:
             for message, role, is_a_compaction in database.execute(_MESSAGES, (transcript.id,)):
                 if is_a_compaction:
                     continue
                 act = Act.ASKED if role == "user" else Act.SAID
-                for key, created, data in database.execute(_PARTS, (message, MAX_RECORD_BYTES)):
-                    yield _filled(Turn(act, str(key), moment(created)), parsed(data or ""))
+                for key, created, data in database.execute(_PARTS, (MAX_RECORD_BYTES, message)):
+                    if data is None:
+                        too_large()
+                    else:
+                        yield _filled(Turn(act, str(key), moment(created)), parsed(data))
 
 
 @contextmanager

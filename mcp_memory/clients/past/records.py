@@ -9,7 +9,7 @@ from datetime import datetime
 from itertools import islice
 
 from mcp_memory.clients.base import Json
-from mcp_memory.clients.past.turns import Turn
+from mcp_memory.clients.past.turns import Tally, Turn
 
 MAX_RECORD_BYTES = 8 * 2**20
 _HEAD_RECORDS = 50
@@ -26,11 +26,12 @@ def stamp_of(path: str) -> str:
     return f"{status.st_size} {status.st_mtime_ns}"
 
 
-def records(path: str) -> Iterator[Json]:
+def records(path: str, too_large: Tally = lambda: None) -> Iterator[Json]:
     """A line of many megabytes, such as an image, is passed over without being held."""
     with open(path, "rb") as file:
         while line := file.readline(MAX_RECORD_BYTES):
             if len(line) == MAX_RECORD_BYTES and not line.endswith(b"\n"):
+                too_large()
                 while line and not line.endswith(b"\n"):
                     line = file.readline(_SKIP_BYTES)
             elif record := parsed(line):

@@ -1,6 +1,6 @@
 """A past conversation, apart from any client's spelling."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime
 from enum import StrEnum
 from typing import NamedTuple, Protocol
@@ -31,6 +31,10 @@ class Transcript(NamedTuple):
     folder: str  # where the conversation began
     stamp: str  # changes when it grows
     is_delegated: bool = False  # a subagent's, whose prompts no person wrote
+    commit: str = ""  # that was checked out, if the client says
+
+
+Tally = Callable[[], object]
 
 
 class TranscriptReader(Protocol):
@@ -40,5 +44,8 @@ class TranscriptReader(Protocol):
     def transcripts_in(self, path: str) -> Iterable[Transcript]:
         """Nothing if the file is not this client's. Reads only as much as it takes to tell."""
 
-    def turns(self, transcript: Transcript) -> Iterator[Turn]:
-        """In order, in bounded memory, and passing over any record that it does not know."""
+    def turns(self, transcript: Transcript, too_large: Tally) -> Iterator[Turn]:
+        """In order, in bounded memory, and passing over any record that it does not know.
+
+        Calls `too_large` for each record that it cannot hold.
+        """

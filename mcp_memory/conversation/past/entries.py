@@ -7,11 +7,15 @@ from typing import NamedTuple
 
 from mcp_memory.conversation.fix_log import files_named
 from mcp_memory.conversation.past import words
+from mcp_memory.conversation.past.exchanges import Exchange, least_telling
 from mcp_memory.conversation.past.story import Chapter, Fix, Story
 from mcp_memory.intake import drafting
-from mcp_memory.notes.record import Origin
+from mcp_memory.notes.record import MAX_BODY_CHARS, Origin
+from mcp_memory.text.plurals import counted
 
 _MAX_ACCOUNTS = 8  # in a day; further modules share one
+_ACCOUNT_CHARS = MAX_BODY_CHARS * 3 // 4  # admission may lengthen it, by writing dates out
+_ASKED = "Asked: "
 _TITLE_CHARS = 100
 _PROMPT_CHARS = 300
 _SUMMARY_CHARS = 600
@@ -49,26 +53,43 @@ def entries_of(story: Story) -> Iterator[Entry]:
 
 def _account(story: Story, scope: list[str], chapter: Chapter) -> Iterator[Entry]:
     line = story.censor.line
-    asked = [line(one.prompt, _PROMPT_CHARS) for one in chapter.exchanges if not one.is_a_correction]
-    asked = list(filter(None, dict.fromkeys(asked)))
-    if not asked and not chapter.edited and not chapter.errors:
-        return
-    lines = [f"Asked: {prompt}" for prompt in asked]
+    lines = []
     if chapter.edited:
         lines.append(f"Edited: {files_named(list(chapter.edited))}.")
     for error, command in list(chapter.errors.items())[-_ERRORS_NAMED:]:
         lines.append(f"`{command}` failed: {line(error, _ERROR_CHARS)}")
+    requests = _requests(story, chapter)
+    if not requests and not lines:
+        return
     if summary := line(_summary(chapter), _SUMMARY_CHARS):
         lines.append(f"Summary: {summary}")
+    asked = _fitting(requests, _ACCOUNT_CHARS - len("\n".join(lines)))
+    opening = [f"{_ASKED}{prompt}" for prompt in asked]
+    if left_out := chapter.exchanges.left_out + len(set(requests.values())) - len(asked):
+        opening.append(f"Left out: {counted(left_out, 'more request')}.")
     title = next(iter(asked), f"Work in {scope[0]}")
-    at = min([chapter.at, *(exchange.at for exchange in chapter.exchanges)])
-    yield Entry(at, scope, words.shortened(title, _TITLE_CHARS), "\n".join(lines))
+    at = min([chapter.at, *(exchange.at for exchange in chapter.exchanges.kept)])
+    yield Entry(at, scope, words.shortened(title, _TITLE_CHARS), "\n".join(opening + lines))
+
+
+def _requests(story: Story, chapter: Chapter) -> dict[Exchange, str]:
+    """Without the corrections that are entries of their own."""
+    told_apart = {exchange for each in story.chapters.values() for exchange in each.corrections}
+    exchanges = (one for one in chapter.exchanges.kept if one not in told_apart)
+    return {one: said for one in exchanges if (said := story.censor.line(one.prompt, _PROMPT_CHARS))}
+
+
+def _fitting(requests: dict[Exchange, str], room: int) -> list[str]:
+    kept = dict(requests)
+    while kept and sum(len(f"{_ASKED}{said}\n") for said in set(kept.values())) > room:
+        del kept[least_telling(list(kept))]
+    return list(dict.fromkeys(kept.values()))
 
 
 def _summary(chapter: Chapter) -> str:
     """The reply that closed the work, unless later talk says more. The very last is often just a courtesy."""
     summary = ""
-    for exchange in chapter.exchanges:
+    for exchange in chapter.exchanges.kept:
         if (exchange.worked_in and exchange.reply) or len(exchange.reply) > len(summary):
             summary = exchange.reply
     return summary

@@ -9,6 +9,7 @@ from mcp_memory.clients.events import Event, Moment
 from mcp_memory.clients.past.turns import Act, Turn
 from mcp_memory.conversation import arguments, failures, fixes, locations, open_failures
 from mcp_memory.conversation.past import words
+from mcp_memory.conversation.past.exchanges import Exchange, Shortlist
 from mcp_memory.conversation.state import Conversation, Failure
 from mcp_memory.conversation.tool_call import ToolCall
 from mcp_memory.intake import drafting
@@ -20,19 +21,6 @@ from mcp_memory.workspace import Workspace
 _MAX_KEPT = 3  # of each kind of thing, for a module and a day
 _MAX_FILES = 200
 _MAX_COMMAND_CHARS = 20_000
-
-
-@dataclass
-class Exchange:
-    """A prompt, and all that followed until the next."""
-
-    at: datetime
-    prompt: str = ""
-    is_a_correction: bool = False
-    is_new: bool = False  # it has a turn that no earlier import has seen
-    reply: str = ""
-    worked_in: dict[str, None] = field(default_factory=dict)
-    read_in: dict[str, None] = field(default_factory=dict)
 
 
 class Fix(NamedTuple):
@@ -47,8 +35,8 @@ class Chapter:
     """One day in one module."""
 
     at: datetime
-    exchanges: list[Exchange] = field(default_factory=list)  # the first few, and the last
-    corrections: list[Exchange] = field(default_factory=list)
+    exchanges: Shortlist = field(default_factory=Shortlist)
+    corrections: list[Exchange] = field(default_factory=list)  # the first few, and the last
     edited: dict[str, None] = field(default_factory=dict)
     fixes: dict[str, Fix] = field(default_factory=dict)  # by error
     errors: dict[str, str] = field(default_factory=dict)  # each with its command
@@ -67,7 +55,7 @@ class Story:
         self._conversation = Conversation()
         self._ran_since: dict[str, list[str]] = {}  # by error
         self._exchange = Exchange(workspace.clock())
-        self._unplaced: list[Exchange] = []  # talk, which belongs to the work that it leads to
+        self._unplaced = Shortlist()  # talk, which belongs to the work that it leads to
         self._latest_modules: list[str] = []
         self._has_begun = False
         self._has_just_spoken = False
@@ -86,6 +74,7 @@ class Story:
         edited = [str(target) for target in call.written if target.path]
         self._conversation.note_edits(edited)
         for path in edited:
+            self._exchange.has_edited = True
             chapter = self._working_in(self.module_of(path), at, is_new)
             if len(chapter.edited) < _MAX_FILES:
                 chapter.edited[path] = None
@@ -115,10 +104,12 @@ class Story:
         self.censor.learn_from(prompt)
         if not prompt or self._past.transcript.is_delegated:
             return
+        is_a_correction = self._has_begun and words.is_a_correction(prompt)
+        self._exchange.was_corrected = is_a_correction
         self._close_exchange()
-        if self._unplaced and self._unplaced[-1].at.date() != at.date():
+        if self._unplaced.kept and self._unplaced.kept[-1].at.date() != at.date():
             self._place_talk()
-        self._exchange = Exchange(at, prompt, self._has_begun and words.is_a_correction(prompt), is_new)
+        self._exchange = Exchange(at, prompt, is_a_correction, is_new)
         self._has_begun = True
 
     def _close_exchange(self) -> None:
@@ -126,23 +117,26 @@ class Story:
         if exchange.worked_in:
             self._latest_modules = list(exchange.worked_in)
         if exchange.is_new and (exchange.prompt or exchange.worked_in):
-            _keep(self._unplaced, exchange)
+            self._unplaced.add(exchange)
         if exchange.worked_in or (exchange.is_a_correction and self._latest_modules):
             self._place(self._latest_modules)
 
     def _place_talk(self) -> None:
-        read_in = [module for exchange in self._unplaced for module in exchange.read_in]
+        read_in = [module for exchange in self._unplaced.kept for module in exchange.read_in]
         start = self._workspace.repo.relative(self._here(self._past.transcript.folder))
         self._place(self._latest_modules or list(dict.fromkeys(read_in))[:_MAX_KEPT] or [self.module_of(start or ".")])
 
     def _place(self, modules: list[str]) -> None:
-        for exchange in self._unplaced:
+        for exchange in self._unplaced.kept:
             for module in modules:
-                _keep(self._chapter(module, exchange.at).exchanges, exchange)
+                self._chapter(module, exchange.at).exchanges.add(exchange)
             # The person said it once, so it is one entry.
             if exchange.is_a_correction:
-                _keep(self._chapter(modules[0], exchange.at).corrections, exchange)
-        self._unplaced = []
+                self._chapter(modules[0], exchange.at).corrections[_MAX_KEPT:] = [exchange]
+        if self._unplaced.left_out:
+            for module in modules:
+                self._chapter(module, self._unplaced.kept[0].at).exchanges.left_out += self._unplaced.left_out
+        self._unplaced = Shortlist()
 
     def _chapter(self, module: str, at: datetime) -> Chapter:
         return self.chapters.setdefault((at.date().isoformat(), module), Chapter(at))
@@ -179,6 +173,7 @@ class Story:
         if has_passed:
             self._passed(call, at, is_new)
         elif has_passed is False:
+            self._exchange.has_failed = True
             where = locations.of(call, self._workspace.repo)
             failure = open_failures.note_failure(self._conversation, call, where)
             if failure and failure.error:
@@ -207,7 +202,3 @@ class Story:
         modules = list(dict.fromkeys(map(self.module_of, failure.locations)))
         narrowest = [one for one in modules if not any(other != one and holds(one, other) for other in modules)]
         return narrowest[:_MAX_KEPT]
-
-
-def _keep(exchanges: list[Exchange], exchange: Exchange) -> None:
-    exchanges[_MAX_KEPT:] = [exchange]
