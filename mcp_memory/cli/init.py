@@ -84,8 +84,9 @@ def _first_with_an_answer(repo: Repo, searches: list[TrialSearch]) -> TrialSearc
     answered = []
     with closing(Memory(repo, counts_recalls=False)) as memory:
         for search in searches:
-            if hits := memory.search(search.file, search.query).data()["hits"]:
-                if hits[0]["id"] == search.rule:
+            reply = memory.search(search.file, search.query)
+            if hits := reply.data()["hits"]:
+                if hits[0]["id"] == search.rule and first_steps.opens_with(reply.text, hits[0]):
                     return search
                 answered.append(search)
     return next(iter(answered), None)

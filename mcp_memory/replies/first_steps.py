@@ -49,6 +49,12 @@ def _command(search: TrialSearch) -> str:
     return f'mcp-memory search {search.file} "{search.query}"'
 
 
+def opens_with(reply: str, rule: dict[str, Any]) -> bool:
+    """A reply is ordered by scope and by line, so its best hit may stand far down."""
+    first = next((line for line in reply.splitlines() if line.startswith("[")), "")
+    return first.startswith(f"[{rule['path']}:") and first.endswith("".join(rule["headings"][-1:]))
+
+
 def render(found: StartingPoint, search: TrialSearch | None) -> str:
     return "\n".join(_lines(found, search))
 

@@ -12,7 +12,6 @@ from mcp_memory.workspace import Workspace
 
 _COMMITS = 1000
 _PLACED_FIXES = 60
-_SEARCHES = 6
 
 
 def first_look(workspace: Workspace) -> StartingPoint:
@@ -23,7 +22,7 @@ def first_look(workspace: Workspace) -> StartingPoint:
         conversations=conversations.count(workspace.repo),
         fixes=_fixes(workspace),
         guards=stated_guards(workspace),
-        searches=trial_searches(workspace.repo, rules)[:_SEARCHES],
+        searches=trial_searches(workspace.repo, rules),
     )
 
 

@@ -35,7 +35,10 @@ def trial_searches(repo: Repo, rules: Sequence[RuleEntry]) -> list[TrialSearch]:
     ranked = sorted((rule for rule in rules if rule.file.is_automatic and _query(rule)), key=_rank)
     found = list(islice(_with_files(repo, ranked), _RULES_TRIED))
     found.sort(key=lambda pair: -pair[0])
-    return [search for _, search in found]
+    by_query: dict[str, TrialSearch] = {}
+    for _, search in found:
+        by_query.setdefault(search.query, search)
+    return list(by_query.values())
 
 
 def _rank(rule: RuleEntry) -> tuple[bool, ...]:

@@ -127,7 +127,7 @@ def test_what_the_first_release_took_for_a_repeat_does_not_come_in(project, tmp_
 def test_a_fact_that_the_first_release_refused_as_a_repeat_replaces_nothing(project, fact, outcome):
     project.write("CLAUDE.md", "- SQLite is the embedded database (WAL mode, foreign keys on).\n")
     kept = "Depends on ObjectStore already present"
-    source = {"origin": "external_imported", "imported_from": "jsonl:memory.jsonl"}
+    source = {"origin": "import", "imported_from": "jsonl:memory.jsonl"}
     project.note(".", kept, "Backend", id=derived_id("import", "Backend", kept), source=source)
     entity = {"type": "entity", "name": "Backend", "observations": [kept, fact]}
     assert outcomes(project, project.write("memory.jsonl", json.dumps(entity))) == [outcome]
