@@ -31,13 +31,13 @@ def test_a_real_transcript_is_found_from_its_file_and_keeps_no_secret(stage, cli
 
     done = scene.project.cli("import", "--from", "conversations", str(home))
     assert done.returncode == 0, done.stdout + done.stderr
-    assert "Journal entries: 2 added" in done.stdout
+    assert "Journal entries: 1 added, 1 already known" in done.stdout  # the hooks logged the fix
     agent = Agent(scene.project)
     found = agent.search("shop/jobs/fixed", "nightly export", source="journal")
     assert "Asked: Repair the nightly export." in found
     assert "Edited: shop/jobs/fixed." in found
     assert "Summary: Lowered the worker count" in found
-    assert "Afterwards: Lowered" in agent.search("shop/jobs/fixed", ERROR, source="journal")
+    assert agent.search("shop/jobs/fixed", ERROR, source="journal").text.count("failed, then passed") == 1
     assert "Lowered" not in agent.search("shop/api/db.py", source="journal")
     assert "A command failed in this" not in scene.project.cli("journal").stdout
     agent.close()

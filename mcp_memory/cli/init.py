@@ -80,16 +80,21 @@ def command(
 
 
 def _first_with_an_answer(repo: Repo, searches: list[TrialSearch]) -> TrialSearch | None:
-    """One whose own rule comes first, if there is any."""
-    answered = []
+    """Best is one whose reply opens with its own rule; next, one whose reply opens with its best hit."""
+    clear, muddled = [], []
     with closing(Memory(repo, counts_recalls=False)) as memory:
         for search in searches:
             reply = memory.search(search.file, search.query)
-            if hits := reply.data()["hits"]:
-                if hits[0]["id"] == search.rule and first_steps.opens_with(reply.text, hits[0]):
-                    return search
-                answered.append(search)
-    return next(iter(answered), None)
+            best = next(iter(reply.data()["hits"]), None)
+            if not best:
+                continue
+            if best["type"] != "rule" or not first_steps.opens_with(reply.text, best):
+                muddled.append(search)
+            elif best["id"] == search.rule:
+                return search
+            else:
+                clear.append(search)
+    return next(iter(clear + muddled), None)
 
 
 def _add_guards(repo: Repo, dry_run: bool, yes: bool, as_json: bool) -> None:
