@@ -5,7 +5,6 @@ import os
 import secrets
 import socket
 from collections.abc import Callable
-from importlib.resources import files
 from typing import Any
 
 import uvicorn
@@ -19,56 +18,77 @@ from mcp_memory.curator import Curator
 from mcp_memory.errors import Refusal, UserError
 from mcp_memory.memory import Memory
 from mcp_memory.repo.repo import Repo
-from mcp_memory.web.api import Api, Decision
+from mcp_memory.web import assets
+from mcp_memory.web.api import Api
 
 _HOST = "127.0.0.1"
-_HEADERS = {"Cache-Control": "no-store", "Referrer-Policy": "no-referrer", "X-Content-Type-Options": "nosniff"}
-
-
-def _page() -> Response:
-    nonce, static = secrets.token_urlsafe(), files("mcp_memory.web") / "static"
-    html = (static / "page.html").read_text(encoding="utf-8")
-    for name, tag in (("page.css", "style"), ("page.js", "script")):
-        html = html.replace(
-            f"<!-- {name} -->", f'<{tag} nonce="{nonce}">{(static / name).read_text(encoding="utf-8")}</{tag}>'
-        )
-    policy = f"default-src 'none'; script-src 'nonce-{nonce}'; style-src 'nonce-{nonce}'; connect-src 'self'"
-    policy += "; img-src data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
-    return HTMLResponse(html, headers=_HEADERS | {"Content-Security-Policy": policy})
+_POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src data:; "
+    "base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+)
+_HEADERS = {
+    "Cache-Control": "no-store",
+    "Content-Security-Policy": _POLICY,
+    "Referrer-Policy": "no-referrer",
+    "X-Content-Type-Options": "nosniff",
+}
 
 
 def build(api: Api, port: int, token: str) -> Starlette:
     hosts = (f"{_HOST}:{port}", f"localhost:{port}")
-
-    def reply(data: dict[str, Any], status: int = 200) -> Response:
-        return JSONResponse(data, status, _HEADERS)
+    # A script cannot add a header to its imports, so there the token is part of the path.
+    assets_at = f"/static/{token}"
+    own_files = {f"{assets_at}/{path}": asset for path, asset in assets.assets().items()}
 
     def is_trusted(request: Request) -> bool:
-        host, name = request.headers.get("host"), request.path_params["name"]
-        given = request.headers.get("x-token", "") if name else request.query_params.get("token", "")
+        host = request.headers.get("host")
         is_own = host in hosts and request.headers.get("origin", f"http://{host}") == f"http://{host}"
-        return is_own and secrets.compare_digest(given.encode("utf-8", "replace"), token.encode())
+        return is_own and secrets.compare_digest(_token_of(request).encode("utf-8", "replace"), token.encode())
 
     # One handler, on the event loop: no route can skip the check, and no two calls share an index.
     async def handle(request: Request) -> Response:
-        name = request.path_params["name"]
+        path = _path_of(request)
         if not is_trusted(request):
-            return reply({"error": "Refused. Open the address that `mcp-memory ui` printed."}, 403)
-        if not name:
-            return _page()
-        try:
-            if request.method == "POST" and name == "api/decide":
-                return reply(api.decide(Decision.model_validate_json(await request.body())))
-            if request.method == "GET" and (view := api.views.get(name.removeprefix("api/"))):
-                return reply(view(dict(request.query_params)))
-        except ValidationError as error:
-            faults = [f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors()]
-            return reply({"error": "; ".join(faults)}, 400)
-        except UserError as error:
-            return reply({"error": str(error)}, 409 if isinstance(error, Refusal) else 400)
-        return reply({"error": "There is no such page."}, 404)
+            return _json({"error": "Refused. Open the address that `mcp-memory ui` printed."}, 403)
+        if path == "/":
+            return HTMLResponse(assets.page(api.name, assets_at), headers=_HEADERS)
+        if asset := own_files.get(path):
+            return Response(asset.text, headers=_HEADERS, media_type=asset.media_type)
+        return await _answer(api, request)
 
-    return Starlette(routes=[Route("/{name:path}", handle, methods=["GET", "POST"])])
+    return Starlette(routes=[Route("/{path:path}", handle, methods=["GET", "POST"])])
+
+
+def _path_of(request: Request) -> str:
+    return f"/{request.path_params['path']}"
+
+
+def _token_of(request: Request) -> str:
+    path = _path_of(request)
+    if path == "/":
+        return request.query_params.get("token", "")
+    if path.startswith("/static/"):
+        return path.split("/")[2]
+    return request.headers.get("x-token", "")
+
+
+async def _answer(api: Api, request: Request) -> Response:
+    name = _path_of(request).removeprefix("/api/")
+    try:
+        if request.method == "POST" and (action := api.actions.get(name)):
+            return _json(action(await request.body()))
+        if request.method == "GET" and (view := api.views.get(name)):
+            return _json(view(dict(request.query_params)))
+    except ValidationError as error:
+        faults = [f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors()]
+        return _json({"error": "; ".join(faults)}, 400)
+    except UserError as error:
+        return _json({"error": str(error)}, 409 if isinstance(error, Refusal) else 400)
+    return _json({"error": "There is no such page."}, 404)
+
+
+def _json(data: dict[str, Any], status: int = 200) -> Response:
+    return JSONResponse(data, status, _HEADERS)
 
 
 def serve(repo: Repo, port: int, announce: Callable[[str], None]) -> None:

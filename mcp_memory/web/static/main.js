@@ -1,0 +1,67 @@
+// Shows the tab that the address names.
+//
+// A tab has a `title`, and `open(main)`, which fills the page and returns a view with:
+//   show(place)  draws what the address holds; called at once, and whenever the address changes
+//   refresh()    reads again what others may have changed, without disturbing the person
+//   close()      optional
+// A tab with a `badge` shows that element beside its title.
+
+import { notesTab, reviewTab, countWaiting } from "./notes/tabs.js";
+import { scopesTab } from "./scopes/tab.js";
+import { linkTo, onMove, place } from "./shell/address.js";
+import { make } from "./shell/dom.js";
+import { complain } from "./shell/status.js";
+
+const TABS = { scopes: scopesTab, review: reviewTab, notes: notesTab };
+const REFRESH_MILLISECONDS = 15_000;
+
+const lastPlaces = {}; // so that a tab opens where it was left
+let open = null;
+
+function drawNavigation() {
+  for (const link of document.querySelectorAll("nav a")) {
+    const name = link.dataset.tab;
+    link.href = linkTo(lastPlaces[name] ?? { tab: name });
+    link.ariaCurrent = name === open.name ? "page" : null;
+  }
+}
+
+function showPlace() {
+  const here = place();
+  const name = Object.hasOwn(TABS, here.tab) ? here.tab : "scopes";
+  if (open?.name !== name) {
+    open?.view.close?.();
+    const main = make("main", { className: name });
+    document.querySelector("main").replaceWith(main);
+    open = { name, view: TABS[name].open(main) };
+  }
+  drawNavigation();
+  return open.view.show(here);
+}
+
+function rememberPlace() {
+  lastPlaces[open.name] = { ...place(), tab: open.name };
+  drawNavigation();
+}
+
+async function refresh() {
+  if (!document.hidden) await Promise.all([open.view.refresh(), countWaiting()]);
+}
+
+for (const [name, tab] of Object.entries(TABS)) {
+  const link = make("a", {}, tab.title, tab.badge);
+  link.dataset.tab = name;
+  document.querySelector("nav").append(link);
+}
+onMove(({ isQuiet }) => {
+  if (!isQuiet) showPlace();
+  rememberPlace();
+});
+addEventListener("unhandledrejection", (event) => complain(event.reason.message));
+addEventListener("focus", refresh);
+document.addEventListener("visibilitychange", refresh);
+setInterval(refresh, REFRESH_MILLISECONDS);
+
+showPlace();
+rememberPlace();
+countWaiting();

@@ -1,0 +1,1 @@
+export const scopesTab = { title: "Scopes", open: () => ({ show() {}, refresh() {} }) };
