@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 
+from mcp_memory.notes.record import Privacy
 from mcp_memory.repo.scope import Scope, Target, describe, holds, lineage, match, nearness, with_new_names
 from mcp_memory.reports.results import Applicability, Explanation
 from mcp_memory.review import records
@@ -24,7 +25,7 @@ def explain(workspace: Workspace, target: Target) -> Explanation:
         rules += [(_distance(file.scope, target), _of_rule(file, base, target)) for file in found.files]
         rules += [(_DOES_NOT_APPLY, Applicability(path, False, reason)) for path, reason in found.skipped]
         problems.update(problem for problem, _ in found.problems)
-    scopes = _of_notes(notes, target, workspace.index.renames())
+    scopes = _of_notes(workspace, notes, target)
     return Explanation(target, _in_order(rules), _in_order(scopes), sorted(problems))
 
 
@@ -35,15 +36,20 @@ def _bases(workspace: Workspace, target: Target) -> list[str]:
     return sorted(folder for folder in folders if is_base(folder) and workspace.repo.real(folder) == folder)
 
 
-def _of_notes(notes: NoteList, target: Target, renames: dict[str, str]) -> _Ranked:
-    by_scope: defaultdict[Scope, list[str]] = defaultdict(list)
+def _of_notes(workspace: Workspace, notes: NoteList, target: Target) -> _Ranked:
+    groups: defaultdict[tuple[Scope, Privacy | None], list[str]] = defaultdict(list)
     for record in notes.records:
         if record.is_current and not record.entry.note.closes:
-            by_scope[record.entry.scope].append(record.entry.id)
+            withheld_as = record.privacy if records.is_withheld(workspace, record) else None
+            groups[record.entry.scope, withheld_as].append(record.entry.id)
+    renames = workspace.index.renames()
     found = []
-    for written, ids in by_scope.items():
+    for (written, withheld_as), ids in groups.items():
         scope = with_new_names(written, renames)
         applies, reason = _why(scope, "", target)
+        if applies and withheld_as:
+            applies = False
+            reason += f", but agents get no {withheld_as} notes"
         found.append((_distance(scope, target), Applicability(describe(written), applies, reason, notes=tuple(ids))))
     return found
 

@@ -53,14 +53,26 @@ class Timeline(NamedTuple):
     problems: list[Problem]
 
 
+class Extent(StrEnum):
+    """How a rule or a note comes to bear on a folder."""
+
+    INHERITED = "inherited"
+    OWN = "own"
+    PARTIAL = "partial"  # it covers only some of the folder's files
+
+
+class RuleShare(NamedTuple):
+    file: str
+    extent: Extent
+    chars: int  # without text that another of the folder's rule files has too
+    example: str | None = None  # for a partial one: a file that it covers
+
+
 class FolderLoad(NamedTuple):
-    """How much memory applies in one folder. Rules are counted in characters."""
+    """The memory that an agent gets unasked in one folder."""
 
     path: str
-    inherited: int
-    own: int
-    partial: int  # rules for only some of its files
-    own_notes: int
+    rules: list[RuleShare]
     notes: int
 
 

@@ -4,6 +4,7 @@ from mcp_memory.errors import Refusal
 from mcp_memory.index.selection import Record, twin_problem
 from mcp_memory.notes.record import Place
 from mcp_memory.review.results import NoteList
+from mcp_memory.search.visibility import Audience
 from mcp_memory.workspace import Workspace
 
 
@@ -37,6 +38,12 @@ def _holds_all(record: Record, words: str) -> bool:
     note = record.entry.note
     text = f"{note.id} {note.text} {note.scope}".casefold()
     return all(word in text for word in words.casefold().split())
+
+
+def is_withheld(workspace: Workspace, record: Record) -> bool:
+    """Whether its privacy keeps it from agents, unless a server is started with a wider limit."""
+    audiences = (Audience(), Audience(workspace.config.max_privacy))
+    return not all(audience.may_read(record.privacy) for audience in audiences)
 
 
 def committed(workspace: Workspace) -> list[Record]:

@@ -18,6 +18,7 @@ class Api:
         self.views: dict[str, Callable[[Query], Json]] = {
             "folders": partial(scopes.folders, curator),
             "lookup": partial(scopes.lookup, curator, memory),
+            "whole": partial(scopes.whole, memory),
             "queue": partial(lists.queue, curator),
             "notes": partial(lists.all_notes, curator),
             "note": partial(note.note, curator),
