@@ -26,12 +26,8 @@ def on_result(workspace: Workspace, viewer: Viewer, conversation: Conversation, 
         open_failures.note_failure(conversation, tool_call, where)
     if not where or not event.output:
         return None
-    from mcp_memory.conversation.failures import is_alarming, trimmed
-
-    if has_passed is False or is_alarming(event.output):
-        workspace.index.read_new_symptoms(trimmed(event.output))
     # Without a status, only a known symptom is proof enough.
-    return _recalled(viewer, where, tool_call, by_symptom_only=event.succeeded is not False)
+    return _recalled(workspace, viewer, where, tool_call, by_symptom_only=event.succeeded is not False)
 
 
 def on_prompt(workspace: Workspace, viewer: Viewer, tool_call: ToolCall) -> Recalled | None:
@@ -39,15 +35,19 @@ def on_prompt(workspace: Workspace, viewer: Viewer, tool_call: ToolCall) -> Reca
     from mcp_memory.conversation import locations
 
     where = locations.of(tool_call, workspace.repo)
-    return _recalled(viewer, where, tool_call, by_symptom_only=True) if where else None
+    return _recalled(workspace, viewer, where, tool_call, by_symptom_only=True) if where else None
 
 
-def _recalled(viewer: Viewer, where: list[Target], tool_call: ToolCall, by_symptom_only: bool) -> Recalled:
+def _recalled(
+    workspace: Workspace, viewer: Viewer, where: list[Target], tool_call: ToolCall, by_symptom_only: bool
+) -> Recalled:
     from mcp_memory.conversation import failures, locations
     from mcp_memory.search import pointers
     from mcp_memory.search.exact import is_same_error, normalised
 
     error = failures.Error(tool_call.event.output)
+    if not by_symptom_only or failures.is_alarming(tool_call.event.output):
+        workspace.index.read_new_notes(error.text, where)
 
     def is_shown(symptom: str) -> bool:
         return error.has(symptom, by_symptom_only) or is_same_error(symptom, normalised(error.text))

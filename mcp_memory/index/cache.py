@@ -120,8 +120,8 @@ class Cache:
         self._has_checked_notes = True
         return is_swept
 
-    def read_new_symptoms(self, text: str) -> None:
-        self._distant.read_new_symptoms(text)
+    def read_new_notes(self, error: str, in_scope: Callable[[], Selection]) -> None:
+        self._distant.read_new_notes(error, in_scope)
 
     def renames(self) -> dict[str, str]:
         if self._renames is None:

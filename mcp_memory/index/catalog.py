@@ -19,6 +19,7 @@ from mcp_memory.index.selection import Relatives, Selection, prevailing
 from mcp_memory.notes.record import Place
 
 RULES = "rules"  # the area of rule files; that of a note is its place
+_HAS_A_CLUE = "clue IN (SELECT value FROM json_each(?))"
 _MAX_DECODED = 5000  # or twice the largest selection, lest a crowded scope be decoded anew on each call
 _MAX_HELD_SHELVES = 500
 _BATCH = 500
@@ -158,9 +159,11 @@ class Catalog:
 
     def symptoms_in(self, text: str) -> list[tuple[int, str]]:
         """The row and the symptom of each note whose symptom `text` may hold."""
-        clues = json.dumps(list({"", *rows.clues_in(text)}))
-        query = "SELECT row, symptom FROM entries WHERE clue IN (SELECT value FROM json_each(?))"
-        return self._db.rows(query, clues)
+        return self._db.rows(f"SELECT row, symptom FROM entries WHERE {_HAS_A_CLUE}", _clues(text))
+
+    def ids_with_a_clue_in(self, text: str) -> list[str]:
+        """Of the same notes."""
+        return self._db.column(f"SELECT key FROM entries WHERE {_HAS_A_CLUE}", _clues(text))
 
     def notes(self) -> Selection:
         return self._with_relatives(_NOTE_AREAS)
@@ -317,3 +320,8 @@ def _by_id(notes: Iterable[NoteEntry]) -> dict[str, list[NoteEntry]]:
     for entry in notes:
         groups[entry.id].append(entry)
     return groups
+
+
+def _clues(text: str) -> str:
+    """As JSON. A symptom without a telling word has the empty clue, and may be in any text."""
+    return json.dumps(list({"", *rows.clues_in(text)}))

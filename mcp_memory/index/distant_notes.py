@@ -3,11 +3,13 @@
 import contextlib
 import sys
 import time
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from mcp_memory.index.catalog import Catalog
 from mcp_memory.index.policy import Policy, Scan
 from mcp_memory.index.renames import outdate_renames
+from mcp_memory.index.selection import Selection
 from mcp_memory.index.sync_notes import NoteFolder, NoteSync
 from mcp_memory.notes.folders import NOTE_PLACES, NoteFolders
 from mcp_memory.repo.repo import Repo
@@ -95,14 +97,19 @@ class DistantNotes:
             self._sync.refresh_files(Skim(self._repo, self._folders).sharing_an_id())
         self._catalog.keep_fact(_SKIMMED, True)
 
-    def read_new_symptoms(self, text: str) -> None:
+    def read_new_notes(self, error: str, in_scope: Callable[[], Selection]) -> None:
         """Notes that came with a clone or a pull are unknown to hooks until something reads them."""
-        unread = self._sync.outdated(_CHECKED_FOR_A_FAILURE)[:_MOST_SKIMMED_BY_A_HOOK]
-        if len(unread) > _READ_FOR_A_FAILURE:
-            from mcp_memory.index.skim import likeliest_for
+        outdated = self._sync.outdated(_CHECKED_FOR_A_FAILURE)[:_MOST_SKIMMED_BY_A_HOOK]
+        if len(outdated) <= _READ_FOR_A_FAILURE:
+            self._sync.refresh_files(outdated)
+            return
+        from mcp_memory.index.skim import UnreadNotes
 
-            unread = likeliest_for(text, unread, self._folders, _READ_FOR_A_FAILURE)
-        self._sync.refresh_files(unread)
+        unread = UnreadNotes(outdated, self._folders)
+        self._sync.refresh_files(unread.likeliest_for(error, _READ_FOR_A_FAILURE))
+        # Any note that may be sent or pointed to, new or not, may be retired or hidden by a file that is still unread.
+        ids = self._catalog.ids_with_a_clue_in(error) + [entry.id for entry in in_scope().notes]
+        self._sync.refresh_files(unread.naming(ids))
 
     # A large store's first reading
 

@@ -84,6 +84,9 @@ class Index:
     @_reads
     def for_files(self, cache: Cache, targets: Sequence[Target]) -> Selection:
         """All that could apply to `targets`, but for the journal. It is not yet filtered by scope."""
+        return self._for_files(cache, targets)
+
+    def _for_files(self, cache: Cache, targets: Sequence[Target]) -> Selection:
         is_swept = self._survey(cache)
         homes = _homes(targets, cache.renames())
         cache.rules.refresh(homes, self._config.get())
@@ -170,9 +173,9 @@ class Index:
         return self._merged.without_deleted(found)
 
     @_reads
-    def read_new_symptoms(self, cache: Cache, text: str) -> None:
-        """For a hook, which otherwise reads only the notes of the folders that it is asked about."""
-        cache.read_new_symptoms(text)
+    def read_new_notes(self, cache: Cache, error: str, targets: Sequence[Target]) -> None:
+        """Those that bear on an error at `targets`. Otherwise a hook reads only the folders that it is asked about."""
+        cache.read_new_notes(error, lambda: self._for_files(cache, targets))
 
     @_reads
     def notes_with_symptom(self, cache: Cache, text: str, is_in_it: Callable[[str], bool]) -> Selection:

@@ -47,16 +47,13 @@ def clues_in(text: str) -> list[str]:
     return re.findall(r"\b[^\W\d]+\b", " ".join(kept))
 
 
-def clue_of(symptom: str) -> str:
-    """Its longest word, or "" if it has none. A file with a position is left out: the error may recur in another."""
-    kept = [word for word in symptom.split() if not re.search(r"\.\w++[:(]\[?\d", word)]
-    return max(clues_in(" ".join(kept)), key=len, default="")
-
-
 def _clue(entry: NoteEntry) -> str | None:
+    """The symptom's longest word, or "" if it has none."""
     if entry.is_logged or not entry.note.symptom:
         return None
-    return clue_of(entry.note.symptom)
+    # A file with a position is left out: the error may recur in another.
+    kept = [word for word in entry.note.symptom.split() if not re.search(r"\.\w++[:(]\[?\d", word)]
+    return max(clues_in(" ".join(kept)), key=len, default="")
 
 
 def _is_waiting(entry: NoteEntry) -> bool:

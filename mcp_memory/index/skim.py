@@ -54,11 +54,9 @@ class Skim:
         for name, path in zip(names, paths, strict=True):
             file = (place, folder, name)
             content = _content(path)
-            stated = _SCOPE.search(content)
-            scope = stated[1] if stated else b""
+            scope = _scope_in(content)
             by_scope[scope].append(file)
-            usual_id = id_in_name(name) or derived_id(name, *_entries(scope))
-            for note_id in {usual_id.encode(), *_ID.findall(content)}:
+            for note_id in _ids_in(name, content, scope):
                 self._naming[note_id].append(file)
         for scope, alike in by_scope.items():
             if folder and not self._plainly_stays_in(folder, _entries(scope)):
@@ -75,23 +73,44 @@ class Skim:
         return bool(scope)
 
 
-def likeliest_for(text: str, unread: list[NoteFile], folders: NoteFolders, limit: int) -> list[NoteFile]:
-    """The files whose symptoms `text` has most of, and those that name one of them and so may retire or hide it."""
-    words = set(rows.clues_in(text))
-    shares = {}
-    ids = {}
-    for file in unread:
-        place, folder, name = file
-        [path] = folders.readable_in(place, folder, [name])
-        content = _content(path)
-        ids[file] = set(_ID.findall(content))
-        if stated := _SYMPTOM.search(content):
-            own = set(rows.clues_in(stated[1].decode("utf-8", "replace").replace("\\n", " ")))
+class UnreadNotes:
+    """Too many files to parse while a hook's client waits."""
+
+    def __init__(self, unread: list[NoteFile], folders: NoteFolders) -> None:
+        self._ids: dict[NoteFile, set[bytes]] = {}
+        self._symptoms: dict[NoteFile, bytes] = {}
+        for file in unread:
+            place, folder, name = file
+            [path] = folders.readable_in(place, folder, [name])
+            content = _content(path)
+            self._ids[file] = _ids_in(name, content, _scope_in(content))
+            if stated := _SYMPTOM.search(content):
+                self._symptoms[file] = stated[1]
+
+    def likeliest_for(self, text: str, limit: int) -> list[NoteFile]:
+        """The files whose symptoms `text` has most of."""
+        words = set(rows.clues_in(text))
+        shares = {}
+        for file, symptom in self._symptoms.items():
+            own = set(rows.clues_in(symptom.decode("utf-8", "replace").replace("\\n", " ")))
             shares[file] = (len(own & words) + 1) / (len(own) + 1)
-    likely = [file for file in shares if shares[file] >= _MIN_SHARE]
-    best = sorted(likely, key=lambda file: -shares[file])[:limit]
-    wanted = set[bytes]().union(*(ids[file] for file in best))
-    return list(dict.fromkeys(best + [file for file in unread if ids[file] & wanted]))
+        likely = [file for file in shares if shares[file] >= _MIN_SHARE]
+        return sorted(likely, key=lambda file: -shares[file])[:limit]
+
+    def naming(self, ids: Iterable[str]) -> list[NoteFile]:
+        """The files that have or mention one of the ids, and so may retire or hide that note."""
+        wanted = {note_id.encode("ascii", "replace") for note_id in ids}
+        return [file for file, named in self._ids.items() if not wanted.isdisjoint(named)]
+
+
+def _scope_in(content: bytes) -> bytes:
+    stated = _SCOPE.search(content)
+    return stated[1] if stated else b""
+
+
+def _ids_in(name: str, content: bytes, scope: bytes) -> set[bytes]:
+    usual_id = id_in_name(name) or derived_id(name, *_entries(scope))
+    return {usual_id.encode(), *_ID.findall(content)}
 
 
 def _entries(scope: bytes) -> list[str]:

@@ -39,7 +39,8 @@ def of(tool_call: ToolCall, repo: Repo) -> list[Target]:
 
     bases = mentions.Bases(failed[:_MAX_LOCATIONS], folders, repo.root)
     named = mentions.files_in(report.lines, bases, listing)
-    given = _without_other_rounds(given, suspects, named)
+    passed = _passed_siblings(given, named)
+    given = [path for path in _without_passed_runs(given, suspects, named) if path not in passed]
     found = tool_call.targets(own + given + bases.failed) + tool_call.targets(named)[:_MAX_LOCATIONS]
     return list(dict.fromkeys(found))
 
@@ -50,14 +51,21 @@ def visited(tool_call: ToolCall) -> list[Target]:
     return tool_call.targets([call.cwd for call in calls] + commands.given_paths(calls))
 
 
-def _without_other_rounds(given: list[str], calls: list[Call], named: list[str]) -> list[str]:
-    """Of paths that one program runs on in turn, or folders side by side, the output's files say which failed."""
+def _without_passed_runs(given: list[str], calls: list[Call], named: list[str]) -> list[str]:
+    """Of paths that one program runs on in turn, the output's files say which failed."""
     blamed = [call for call in calls if any(_overlaps(path, named) for path in commands.given_paths([call]))]
-    programs = {call.program for call in blamed}
-    kept = commands.given_paths([call for call in calls if call in blamed or call.program not in programs])
-    parents = {os.path.dirname(path) for path in given if os.path.isdir(path) and _overlaps(path, named)}
-    passed = [path for path in given if os.path.dirname(path) in parents and not _overlaps(path, named)]
-    return [path for path in given if path in kept and not (path in passed and os.path.isdir(path))]
+    blamed_programs = {call.program for call in blamed}
+    undecided = [call for call in calls if call.program not in blamed_programs]
+    kept = commands.given_paths(blamed + undecided)
+    return [path for path in given if path in kept]
+
+
+def _passed_siblings(given: list[str], named: list[str]) -> set[str]:
+    """The folders that have no file in the output, beside one that has."""
+    folders = set(filter(os.path.isdir, given))
+    blamed = {folder for folder in folders if _overlaps(folder, named)}
+    parents = set(map(os.path.dirname, blamed))
+    return {folder for folder in folders - blamed if os.path.dirname(folder) in parents}
 
 
 def _suspects(calls: list[Call]) -> list[Call]:
