@@ -102,6 +102,13 @@ class RepoLayout:
         found = self._main_folders.get(mentions.letters(label), [])
         return found if len(found) == 1 else []
 
+    def modules_maybe_called(self, label: str) -> list[str]:
+        """The few folders of that name, however deep."""
+        name = mentions.letters(label)
+        found = [folder for folder in self._code_folders if mentions.letters(folder.rpartition("/")[2]) == name]
+        found = sorted(folder for folder in found if folder and not only_tries_code(folder))
+        return list(map(self._module_of, found)) if len(found) <= _MAX_NAMESAKES else []
+
     def modules_spelled_out(self, text: str) -> list[str]:
         """`StripeProvider` and "the Stripe provider" both name `providers/stripe`."""
         parts = mentions.name_parts(text)

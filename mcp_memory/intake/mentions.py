@@ -14,6 +14,7 @@ _EVERYWHERE = re.compile(
     r"|(?:across|throughout) the (?:codebase|project|repo|repository))\b"
 )
 _FILE_ABOVE_CODE = re.compile(r"(?m)^[ \t]*```.*\n[ \t]*(?:#|//|--)[ \t]*(?:\w+:? )?([\w./-]+\.\w+)")
+_SCRIPT_RUN = re.compile(r"`(?:[a-z][\w-]* )[\w.-]*/[\w./-]+\.\w+(?: [^`\n]*)?`")
 _PART_OF_A_NAME = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 _CODE_SPAN = re.compile(r"`([^`\n]+)`")
 _PATH = re.compile(r"(?<![\w.-])[\w.-]+(?:/[\w./-]*|\.[a-z]{1,4}\b(?![(.]\S))")
@@ -25,6 +26,11 @@ _CAPITALISED = re.compile(r"[A-Z][A-Za-z\d]*")
 def prose_of(text: str) -> str:
     """Without code blocks, links and examples, which may be about anything."""
     return _EXAMPLE.sub("", _FENCE_OR_URL.sub("", text))
+
+
+def without_commands(prose: str) -> str:
+    """A script that a text says to run is its tool, which is used from anywhere."""
+    return _SCRIPT_RUN.sub("", prose)
 
 
 def sentences_of(prose: str) -> list[str]:

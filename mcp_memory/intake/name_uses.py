@@ -44,17 +44,21 @@ class NameUses:
         home = max(sorted(homes), key=len)
         return "" if self._is_nearly_everything(home) else home
 
+    def owners_of(self, text: str) -> list[str]:
+        """The areas that have one of the text's names all to themselves."""
+        return sorted({areas[0] for areas in self._uses_in(text, at_least=1) if len(areas) == 1})
+
     def is_foreign_to(self, text: str, modules: list[str]) -> bool:
         """Whether the code has most of the text's names only in other places."""
         uses = self._uses_in(text)
         near = [areas for areas in uses if any(_overlap(area, module) for area in areas for module in modules)]
         return len(uses) >= _MIN_NAMES and 2 * len(near) < len(uses)
 
-    def _uses_in(self, text: str) -> list[list[str]]:
+    def _uses_in(self, text: str, at_least: int = _MIN_NAMES) -> list[list[str]]:
         """The areas of each name. One that a file is called after belongs there, whoever else uses it."""
         with_a_file = mentions.compounds_in(text) & self._areas_by_file_name.keys()
         others = mentions.identifiers_in(text) - with_a_file
-        if len(with_a_file) + len(others) < _MIN_NAMES:
+        if len(with_a_file) + len(others) < at_least:
             return []
         uses = [self._areas_by_file_name[name] for name in with_a_file]
         return uses + [self._areas_by_name[name] for name in others if name in self._areas_by_name]

@@ -32,12 +32,16 @@ class Subjects:
 
     def scope_of(self, item: ForeignMemory, kept_at: str | None = None) -> list[str]:
         """`kept_at` is the file of a write-up, which in a package is about that package."""
+        item = item._replace(body=item.whole or item.body)
         if _OVERVIEW.search(item.title) or _MEMORY_BANK_OVERVIEW.search(kept_at or ""):
             # It lists the parts of its subject, so only its title can narrow it.
             modules = self._in_title(item)
         else:
             modules = self._subjects_of(item)
-        scope = self._as_scope(modules)
+        scope = self._as_scope(self._with_labelled_folders(modules, item))
+        if item.kind == Kind.DECISION and not item.about and not _is_about_trials(item):
+            # A decision is about the code, and not about the benchmarks that bear it out.
+            scope = [module for module in scope if not only_tries_code(module)]
         package = kept_at and self._layout.package_around(kept_at)
         if package and not any(holds(package, module) or holds(module, package) for module in scope):
             scope.insert(0, package)
@@ -54,7 +58,7 @@ class Subjects:
 
     def _subjects_of(self, item: ForeignMemory) -> list[str]:
         """What its source states and the paths that it dwells on, else where the code uses its names."""
-        prose = mentions.prose_of(item.body)
+        prose = mentions.without_commands(mentions.prose_of(item.body))
         stated = [module for label in item.about for module in self._labelled(label)]
         in_title = self._in_title(item)
         by_sentence = self._in_body(item, prose)
@@ -73,10 +77,14 @@ class Subjects:
         if mentions.speaks_of_everywhere(prose):
             return stated
         if modules := stated + self._echoed(item, prose):
+            if not stated and _are_mostly_proofs(in_body, item):
+                modules.append(self._uses.home_of(text))
             return modules
         # On weaker evidence, a path that it names in passing is not ruled out.
         if home := self._uses.home_of(text):
             return [home, *in_body]
+        if seconded := self._seconded_by_title(item, in_body + self._uses.owners_of(text)):
+            return seconded
         hinted = self._layout.modules_around_namesakes(prose)
         return hinted + in_body if len(hinted) > 1 else []
 
@@ -133,14 +141,21 @@ class Subjects:
         echoed = [file for file in files if telling.intersection(mentions.name_parts(PurePosixPath(file).stem))]
         return self._layout.modules_in(" ".join(echoed))
 
+    def _seconded_by_title(self, item: ForeignMemory, hinted: list[str]) -> list[str]:
+        """Passing mentions are enough if all point to one place, and the title has a word for it."""
+        if not hinted:
+            return []
+        place = common_ancestor(hinted)
+        own_title = mentions.name_parts(item.title.rpartition(": ")[2])
+        return [place] if set(mentions.name_parts(place)[-1:]).intersection(own_title) else []
+
     def _are_beside_the_point(self, modules: list[str], item: ForeignMemory, text: str) -> bool:
         """A text may name only the tests or the scripts that bear it out, and not the code that it is about."""
-        title = mentions.name_parts(item.title)
-        if only_tries_code("/".join(title)):
+        if _is_about_trials(item):
             return False
-        if item.kind == Kind.DECISION and all(map(only_tries_code, modules)):
+        if _are_mostly_proofs(modules, item):
             return True
-        if set(title).intersection(mentions.name_parts(" ".join(modules))):
+        if set(mentions.name_parts(item.title)).intersection(mentions.name_parts(" ".join(modules))):
             return False
         return self._uses.is_foreign_to(text, modules)
 
@@ -159,10 +174,27 @@ class Subjects:
             return []
         return widest
 
+    def _with_labelled_folders(self, modules: list[str], item: ForeignMemory) -> list[str]:
+        """A label may be a deep folder's name by chance, so it can widen a scope and never sets one."""
+        if not modules:
+            return []
+        labelled = [self._layout.modules_maybe_called(label) for label in item.about]
+        return modules + [module for found in labelled if set(found).isdisjoint(modules) for module in found]
+
     def _is_meant_inside_another(self, name: str, modules: list[str]) -> bool:
         """Beside `apps/web`, a bare `scripts/` most likely means the one in there."""
         deeper = [other for other in modules if "/" in other]
         return "/" not in name and any(f"{other}/{name}" in self._layout.folders for other in deeper)
+
+
+def _is_about_trials(item: ForeignMemory) -> bool:
+    return only_tries_code("/".join(mentions.name_parts(item.title)))
+
+
+def _are_mostly_proofs(modules: list[str], item: ForeignMemory) -> bool:
+    if item.kind != Kind.DECISION or _is_about_trials(item):
+        return False
+    return 2 * sum(map(only_tries_code, modules)) >= len(modules)
 
 
 def _shared_with_neighbours(module: str, modules: list[str]) -> str:

@@ -81,6 +81,19 @@ def imported(project, files, path=None, dry_run=True):
         (LESSON, f"# Zones\n{FILLER} We changed util/time.ts and util/date.ts.", "frontend"),
         ("lessons.md", f"# Lessons\n## Backend\n### Money\n#### Retries\n{FILLER}", "backend"),
         ("frontend/TROUBLESHOOTING.md", "# Help\n## No sums\nbackend/pay/ledger.go is down.", "frontend backend"),
+        ("docs/adr/1.md", f"# Keep sums in memory\nbenchmarks/run.py shows that it is faster. {NAMES}", "backend"),
+        ("docs/adr/1.md", "# Sums\nbackend/pay/ledger.go adds them. benchmarks/run.py times it.", "backend"),
+        ("docs/adr/1.md", "# Benchmarks run nightly\nbenchmarks/run.py does it.", "benchmarks"),
+        (LESSON, f"# Retries reach the frontend\n{FILLER} `useCart` calls `settleBatch`.", "frontend"),
+        ("docs/adr/1.md", f"# Measure\n{FILLER * 6} See scripts/measure.sh. Then benchmarks/run.py.", "."),
+        (LESSON, "# New ids\nRun `bash scripts/measure.sh --id` for one.", "."),
+        (LESSON, "# Slow start\n`scripts/measure.sh` waits for a lock.", "scripts"),
+        (LESSON, f"# Retries reach the frontend\n{FILLER} `useCart` makes them.", "frontend"),
+        (LESSON, f"# Retries reach the frontend\n{FILLER} `settleBatch` makes them.", "."),
+        (LESSON, "---\nmodule: pay\n---\n# Sums\nfrontend/src/CartView.tsx shows them.", "frontend backend"),
+        (LESSON, f"---\nmodule: pay\n---\n# Sums\n{FILLER}", "."),
+        (LESSON, f"# Sums\n\n---\nmodule: backend\n---\n\n{FILLER}", "backend"),
+        (LESSON, f"# Frontend sums\n## Fix\n{FILLER * 9}\n\nbackend/pay/ledger.go too.", "frontend backend"),
     ],
 )
 def test_a_scope_is_found_in_the_code_and_the_headings(project, path, text, scope):
@@ -123,3 +136,39 @@ def test_numbered_problems_under_one_heading_are_separate_notes(project):
     problems = f"### 1. No login\n{NAMES * 2}\n### 2. Slow start\n{FILLER}"
     results = imported(project, {"TROUBLESHOOTING.md": f"# Help\n## Common issues and solutions\n{problems}"})
     assert [result.title.split(": ")[-1] for result in results] == ["No login", "Slow start"]
+
+
+@pytest.mark.parametrize(
+    ("text", "is_a_note"),
+    [
+        ("(To be written)", False),
+        ("- [Guide](guide.md) - setting up\n- **Status**: https://example.com/status", False),
+        ("Read these:\n\n1. [Guide](guide.md)\n2. <https://example.com>", False),
+        ("- Use [the lock](lock.md) before each write.\n- Never skip [the check](check.md).", True),
+        ("- [Issue 4](https://example.com/4): never retry a charge", True),
+        ("(Only on Linux) Raise the limit of open files.", True),
+    ],
+)
+def test_a_section_of_links_or_a_placeholder_is_no_note(project, text, is_a_note):
+    results = imported(project, {"lessons.md": f"# Lessons\n## Retries\n{FILLER}\n## Weiteres\n{text}"})
+    assert ("Weiteres" in [result.title for result in results if result.outcome == "new"]) == is_a_note
+
+
+def test_the_bullets_of_a_preface_stay_with_it(project):
+    ports = "- The ledger service listens on port 8001\n- The report service listens on port 8002"
+    results = imported(project, {"TROUBLESHOOTING.md": f"# Help\nFind what is down.\n\n{ports}\n## Slow\n{FILLER}"})
+    assert [result.title for result in results] == ["Find what is down.", "Slow"]
+
+
+@pytest.mark.parametrize("path", [None, ".claude/agent-memory", ".claude/agent-memory/reviewer"])
+def test_a_subagents_memory_is_found(project, path):
+    [result] = imported(project, {".claude/agent-memory/reviewer/sums.md": f"# Stale sums\n{NAMES}"}, path)
+    assert (result.source.partition(":")[0], result.scope) == ("claude", ("backend",))
+
+
+def test_a_link_in_a_subagents_memory_is_not_followed(project, tmp_path_factory):
+    outside = tmp_path_factory.mktemp("outside") / "diary.md"
+    outside.write_text(FILLER)
+    project.write(".claude/agent-memory/reviewer/sums.md", f"# Stale sums\n{NAMES}")
+    (project.root / ".claude/agent-memory/reviewer/diary.md").symlink_to(outside)
+    assert [result.title for result in imported(project, {})] == ["Stale sums"]

@@ -14,6 +14,7 @@ from mcp_memory.repo.repo import Repo
 
 # Claude Code names a project's folder after its path, with a dash in place of either set of characters.
 _DASHED_IN_PROJECT_KEY = (r"[^A-Za-z0-9]", r"[/\\:]")
+SUBAGENT_FOLDERS = ("agent-memory", "agent-memory-local")
 
 
 def usual_folders(repo: Repo) -> list[str]:
@@ -27,6 +28,14 @@ def usual_folders(repo: Repo) -> list[str]:
     if chosen := _chosen_folder(repo, home):
         folders.insert(0, chosen)
     return folders
+
+
+def subagent_memory(repo: Repo) -> SourceListing:
+    """What subagents keep in the repository. A link is not followed, as whoever can commit chooses its target."""
+    folder = repo.absolute(".claude")
+    names = [f"{top}/{name}" for top in SUBAGENT_FOLDERS for name in names_below(os.path.join(folder, top))]
+    inside = [name for name in names if repo.real(f".claude/{name}") == f".claude/{name}"]
+    return listing(folder, inside, is_markdown)
 
 
 def _chosen_folder(repo: Repo, home: str) -> str | None:

@@ -31,11 +31,24 @@ _BOLD_START = re.compile(r"\*\*(.{25,}?)\*\*", re.DOTALL)
 _SENTENCE_END = re.compile(r"(?<=[\w`)]{2}[.!?])\s|。|\n\s*(?:\n|[-*] |```)")
 _NUMBERING = re.compile(r"\A\d{1,3}[.)] +")
 _NO_CONTENT = re.compile(r"(?m)^(?:#{1,6} .*|\W*\[[^\]\n]*\]\([^)\n]*\)\W*|\W*\[[^\]\n]*\]\W*|\W*_\(.*\)_\W*)$")
+_ONLY_AN_ASIDE = re.compile(r"[\s*_>-]*\([^()`\n]{,40}\)[\s*_.]*")
+_LINK = r"(?:\[[^\]\n]*\]\([^)\n]*\)|<?https?://\S+)"
+# A link with a label before it, or a caption after it.
+_LINK_LINE = re.compile(rf"[\W\d]*(?:[^:\n]{{1,40}}:[\s*_]*)?{_LINK}[*_]*(?:(?::| [-\u2013\u2014]) .{{,60}})?\W*")
 
 
 def has_content(text: str) -> bool:
     """Whether there is more than headings, comments, bare links and placeholders."""
-    return bool(re.search(r"\w", _NO_CONTENT.sub("", markdown.without_comments(text))))
+    rest = _NO_CONTENT.sub("", markdown.without_comments(text))
+    return bool(re.search(r"\w", rest)) and not _ONLY_AN_ASIDE.fullmatch(rest)
+
+
+def is_a_list_of_links(text: str) -> bool:
+    """One link with a caption may be a lesson and its source."""
+    lines = [line for line in text.split("\n") if re.search(r"\w", line) and not line.startswith("#")]
+    if lines and lines[0].rstrip("*_ ").endswith(":"):
+        del lines[0]
+    return len(lines) > 1 and all(map(_LINK_LINE.fullmatch, lines))
 
 
 def first_sentence(text: str) -> str:
@@ -156,7 +169,7 @@ def _with_parts_joined(page: SourcePage, sections: list[PageSection]) -> list[Pa
 def _own_lessons(page: SourcePage, section: PageSection, title: str) -> Iterator[ForeignMemory]:
     start, stop = section.body_start, section.own_stop
     items = page.list_items(start, stop)
-    if not _are_separate(page, items, start, stop, has_a_subject=bool(title)):
+    if not _are_separate(page, section, items, has_a_subject=bool(title)):
         title = title or first_sentence(page.text(start, stop))
         for item in _fitted(page, start, stop, title):
             yield item._replace(lines=page.span(section.start, stop))
@@ -168,10 +181,11 @@ def _own_lessons(page: SourcePage, section: PageSection, title: str) -> Iterator
             yield item._replace(body=f"{line}\n{textwrap.dedent(rest)}".strip(), day=day_in(opening[:20]))
 
 
-def _are_separate(page: SourcePage, items: list[tuple[int, int]], start: int, stop: int, has_a_subject: bool) -> bool:
+def _are_separate(page: SourcePage, section: PageSection, items: list[tuple[int, int]], has_a_subject: bool) -> bool:
     """Whether each bullet is a lesson, rather than a detail of the section's one lesson."""
     if not items:
         return False
+    start, stop = section.body_start, section.own_stop
     texts = [page.text(*item) for item in items]
     labels = [bare(label[0]) for text in texts if (label := _LABEL.match(text))]
     if any(map(_PART.fullmatch, labels)):
@@ -181,7 +195,10 @@ def _are_separate(page: SourcePage, items: list[tuple[int, int]], start: int, st
         return False
     opening = page.text(start, items[0][0])
     if not has_a_subject:
-        return not opening.endswith(":") and statistics.median(map(len, texts)) >= _STATEMENT_CHARS
+        # Where the lessons have sections, short bullets after an opening line belong to that line.
+        is_a_preface = section.children and has_content(opening)
+        enough = _FULL_BULLET_CHARS if is_a_preface else _STATEMENT_CHARS
+        return not opening.endswith(":") and statistics.median(map(len, texts)) >= enough
     # A heading that makes a claim is the lesson. One of a few words is only a category.
     is_a_category = len(bare(page.lines[start - 1]).split()) <= _CATEGORY_WORDS
     return is_a_category and not has_content(opening) and min(map(len, texts)) >= _FULL_BULLET_CHARS

@@ -51,6 +51,8 @@ def _usual(repo: Repo, wanted: ImportKind | None) -> list[tuple[ImportKind, Sour
         for folder, kind in folders.items()
         if wanted in (None, kind) and os.path.isdir(folder)
     ]
+    if wanted in (None, ImportKind.CLAUDE) and (of_subagents := claude.subagent_memory(repo)).names:
+        found.append((ImportKind.CLAUDE, of_subagents))
     if wanted in (None, ImportKind.MARKDOWN) and (names := write_ups.found_in(repo)):
         found.append((ImportKind.MARKDOWN, SourceListing(repo.root, names)))
     if not found:
@@ -79,7 +81,7 @@ def _detect(repo: Repo, path: str) -> ImportKind:
         return ImportKind.HERMES
     if has("USER.md") or has("memory/????-??-??*.md"):
         return ImportKind.OPENCLAW
-    if has("MEMORY.md") or has("memory/MEMORY.md"):
+    if has("MEMORY.md") or has("memory/MEMORY.md") or set(folders[-2:]).intersection(claude.SUBAGENT_FOLDERS):
         return ImportKind.CLAUDE
     if any(write_ups.genre_of(f"{'/'.join(folders[-2:])}/{name}") for name in names_below(path)):
         return ImportKind.MARKDOWN

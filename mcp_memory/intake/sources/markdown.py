@@ -36,6 +36,7 @@ _ABOUT = ("module", "modules", "component", "components", "files", "affected_fil
 # The same fields as a line of the text: "- **Affected component:** `api/pay.py`".
 _ABOUT_LINE = re.compile(rf"(?im)^[ \t*_-]*(?:\w+ )?(?:{'|'.join(_ABOUT)})[*_]*:[ \t*_]*(.+)")
 _OPENING_LINES = 25
+_POINTS_ELSEWHERE = "It only points elsewhere."
 
 
 def _read(file: SourceFile) -> Iterator[Found]:
@@ -54,7 +55,11 @@ def _read(file: SourceFile) -> Iterator[Found]:
         items = list(cutting.topic(page, title))
         if len(items) == 1:
             items = [items[0]._replace(lines=None)]
-        yield from items
+        for item in items:
+            if len(items) > 1 and cutting.is_a_list_of_links(item.body):
+                yield Omission(_POINTS_ELSEWHERE, item.title)
+            else:
+                yield item
 
 
 def _genre_by_content(page: SourcePage) -> Genre | None:
@@ -69,10 +74,12 @@ def _genre_by_content(page: SourcePage) -> Genre | None:
 
 def _lesson(item: ForeignMemory) -> ForeignMemory | Omission:
     if _SIGNPOSTS.fullmatch(bare(item.title.split(": ")[0])):
-        return Omission("It only points elsewhere.", item.title)
+        return Omission(_POINTS_ELSEWHERE, item.title)
     symptom = symptom_of(item.title, item.body, [])
     if symptom:
         return item._replace(kind=Kind.DEBUGGING, symptom=symptom)
+    if cutting.is_a_list_of_links(item.body):
+        return Omission(_POINTS_ELSEWHERE, item.title)
     if agent_pages.is_a_taste(item):
         return item._replace(kind=Kind.PREFERENCE)
     return item
@@ -93,8 +100,8 @@ def _write_up(file: SourceFile, page: SourcePage, genre: Genre, title: str) -> I
         symptom = symptom_of(title, body, page.values("symptom", "symptoms"))
         item = item._replace(kind=Kind.DEBUGGING if symptom else Kind.FACT, symptom=symptom)
     if len(body) > cutting.BODY_CHARS:
-        whole = file.source.partition(":")[2]
-        item = item._replace(body=f"{_shortened(page)}\n\nShortened. The whole text is in {whole}.")
+        path = file.source.partition(":")[2]
+        item = item._replace(body=f"{_shortened(page)}\n\nShortened. The whole text is in {path}.", whole=body)
     yield item
 
 

@@ -16,8 +16,10 @@ from mcp_memory.text import frontmatter
 # A key and its value, for frontmatter that is not YAML: agents seldom quote a colon.
 _LOOSE_FIELD = re.compile(r"(?m)^ *([\w-]+): *(?:[>|]-?)?(.*(?:\n +(?![\w-]+:).+)*)")
 _HAS_A_NUMBER_SIGN = re.compile(r"\w.* #\w")
+_FIELDS_BELOW_TITLE = re.compile(r"\A(\s*# .*\n\s*)---\n((?:[a-z_]+:.*\n(?:[ -] .*\n)*)+)---$", re.MULTILINE)
 _RULER = re.compile(r"(?m)^(?:-{3,}|\*{3,})\s*\Z")
 _BLANK_LINES = re.compile(r"\n{3,}")
+_LATE_FIELDS_CHARS = 4000
 
 
 @dataclass
@@ -49,6 +51,9 @@ class SourcePage:
             parts.check_size()
             self.fields = _fields(parts.head)
             text = "\n" * (parts.body_line - 1) + parts.body
+        elif late := _FIELDS_BELOW_TITLE.match(text[:_LATE_FIELDS_CHARS]):
+            self.fields = _fields(late[2])
+            text = late[1] + "\n" * (late[2].count("\n") + 1) + text[late.end() :]
         self.lines = text.split("\n")
         self._tokens, _ = markdown.parse(text)
         self.root = self._tree()

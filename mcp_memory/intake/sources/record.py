@@ -36,6 +36,7 @@ class ForeignMemory(NamedTuple):
     is_from_an_assistant: bool = False
     facts: tuple[str, ...] = ()  # the statements in its body, if each can stand alone
     headings: tuple[str, ...] = ()  # those that it stands under
+    whole: str = ""  # the text before it was shortened
 
 
 class Omission(NamedTuple):
