@@ -194,7 +194,7 @@ def _is_about_trials(item: ForeignMemory) -> bool:
 def _are_mostly_proofs(modules: list[str], item: ForeignMemory) -> bool:
     if item.kind != Kind.DECISION or _is_about_trials(item):
         return False
-    return 2 * sum(map(only_tries_code, modules)) >= len(modules)
+    return 2 * sum(map(only_tries_code, modules)) > len(modules)
 
 
 def _shared_with_neighbours(module: str, modules: list[str]) -> str:

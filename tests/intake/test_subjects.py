@@ -85,7 +85,11 @@ def imported(project, files, path=None, dry_run=True):
         ("docs/adr/1.md", "# Sums\nbackend/pay/ledger.go adds them. benchmarks/run.py times it.", "backend"),
         ("docs/adr/1.md", "# Benchmarks run nightly\nbenchmarks/run.py does it.", "benchmarks"),
         (LESSON, f"# Retries reach the frontend\n{FILLER} `useCart` calls `settleBatch`.", "frontend"),
-        ("docs/adr/1.md", f"# Measure\n{FILLER * 6} See scripts/measure.sh. Then benchmarks/run.py.", "."),
+        (
+            "docs/adr/1.md",
+            f"# Measure\n{FILLER * 6} See scripts/measure.sh. Then benchmarks/run.py. Rerun benchmarks/run.py.",
+            ".",
+        ),
         (LESSON, "# New ids\nRun `bash scripts/measure.sh --id` for one.", "."),
         (LESSON, "# Slow start\n`scripts/measure.sh` waits for a lock.", "scripts"),
         (LESSON, f"# Retries reach the frontend\n{FILLER} `useCart` makes them.", "frontend"),
