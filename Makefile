@@ -34,7 +34,7 @@ test-slow: $(INSTALLED) ## run the tests that start many processes, which `test`
 	@$(BIN)/python -m compileall -q mcp_memory
 	$(BIN)/python -m pytest -m slow $(PYTEST_ARGS)
 
-demo: $(INSTALLED) ## show the server at work on a scratch monorepo
+demo: $(INSTALLED) ## show rules, a note and a guard at work in a scratch monorepo
 	@$(BIN)/python -m scripts.demo
 
 check: $(INSTALLED) ## check style, types, layers and this project's own rules

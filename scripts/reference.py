@@ -1,5 +1,6 @@
 """Rewrite the part of docs/reference.md that comes from the code. A test checks that it is current."""
 
+import inspect
 import json
 from pathlib import Path
 
@@ -33,11 +34,11 @@ def _commands() -> list[str]:
         "Each takes `--repo DIR`; all but `serve` and `ui` take `--json`. The exit status is 0 for success, 1 for",
         "findings or a refusal, and 2 for a wrong call. `mcp-memory-hook CLIENT` reads one hook event on stdin.",
     ]
-    for name in COMMANDS:
+    for name in sorted(COMMANDS):
         command = cli.get_command(click.Context(cli), name)
         context = click.Context(command, info_name=name)
         arguments = [piece for piece in command.collect_usage_pieces(context) if piece != "[OPTIONS]"]
-        lines += ["", f"### {' '.join([name, *arguments])}", "", command.help or ""]
+        lines += ["", f"### {' '.join([name, *arguments])}", "", inspect.cleandoc(command.help or "")]
         options = [o for o in command.params if isinstance(o, click.Option) and o.name not in ("repo", "as_json")]
         records = filter(None, (option.get_help_record(context) for option in options))
         lines += ["", *(f"- `{flags}`: {' '.join(about.split())}" for flags, about in records)] if options else []

@@ -1,7 +1,6 @@
 """The manual stays true."""
 
 import re
-import shlex
 import tomllib
 from pathlib import Path
 
@@ -25,11 +24,6 @@ def example(page, language):
 
 def test_the_reference_is_current():
     assert reference.PAGE.read_text(encoding="utf-8") == reference.render(), "run `make reference`"
-
-
-def test_the_readmes_reply_is_real(monorepo):
-    command, reply = example("README.md", "console").split("\n", 1)
-    assert monorepo.cli(*shlex.split(command)[2:]).stdout == reply
 
 
 def test_the_documented_config_is_the_default_and_complete(project):

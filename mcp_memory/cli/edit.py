@@ -26,7 +26,7 @@ from mcp_memory.review.results import Changes
     metavar="PATH[:LINES]",
     help="New citations, from the root; may be repeated. '' for none.",
 )
-@click.option("--priority", type=choice(Priority), help="Due never, in 90 days or in 30.")
+@click.option("--priority", type=choice(Priority), help="When it is due for review: P0 never, P1 in 90 days, P2 in 30.")
 @click.option("--privacy", type=choice(Privacy), help="Who may see it.")
 @json_option
 @with_repo
