@@ -16,7 +16,7 @@ from mcp_memory.lint import Finding
 from mcp_memory.notes import profile
 from mcp_memory.replies import tidy_summary
 from mcp_memory.repo.repo import Repo
-from mcp_memory.reports import branch, breaches, explain, first_look, folder_map, health, indexing, timeline
+from mcp_memory.reports import branch, breaches, explain, first_look, folder_map, health, indexing, stats, timeline
 from mcp_memory.reports.results import (
     BranchReport,
     Checked,
@@ -27,6 +27,7 @@ from mcp_memory.reports.results import (
     StartingPoint,
     Timeline,
 )
+from mcp_memory.reports.stat_lines import Stats
 from mcp_memory.review import (
     branch_notes,
     decisions,
@@ -207,6 +208,9 @@ class Curator:
 
     def folder_map(self) -> list[FolderLoad]:
         return self._do(folder_map.folder_map)
+
+    def stats(self, since: str | None = None) -> Stats:
+        return self._do(stats.stats, since)
 
     def lint(self, ignored: Iterable[str] = ()) -> list[Finding]:
         skipped = set(ignored)

@@ -20,6 +20,8 @@ from mcp_memory.workspace import Workspace, Worktrees
 if TYPE_CHECKING:
     from mcp_memory.answers.reply import Reply
     from mcp_memory.clients.base import Client
+    from mcp_memory.clients.rehearsal import Heard
+    from mcp_memory.conversation.handler import Handler
     from mcp_memory.conversation.shares import Share
     from mcp_memory.intake.receipt import Proposal
     from mcp_memory.search.visibility import Viewer
@@ -45,6 +47,7 @@ class Memory:
         self._max_privacy = max_privacy
         self._cwd = cwd
         self._counts_recalls = counts_recalls
+        self._handler: Handler | None = None
 
     @classmethod
     def for_command(cls, repo: Repo) -> "Memory":
@@ -89,7 +92,7 @@ class Memory:
         max_chars: int = 4000,
         offset: int = 0,
     ) -> "Reply":
-        from mcp_memory.answers.search import search
+        from mcp_memory.answers.search import count_if_unanswered, search
         from mcp_memory.search.filters import Filter, Where
         from mcp_memory.search.pointers import note_asks
 
@@ -109,6 +112,7 @@ class Memory:
             reply = search(workspace, viewer, targets, query, wanted, max_chars, offset)
             if self._counts_recalls and not offset:
                 note_asks(workspace, reply.elsewhere, target)
+                count_if_unanswered(workspace, reply, query, target)
             return self._counted(workspace, reply, query)
 
     def get(self, id: str, active_file: str, max_chars: int = 12_000, offset: int = 0) -> "Reply":
@@ -160,11 +164,16 @@ class Memory:
         from mcp_memory.conversation.handler import Handler
 
         workspace = self._worktrees.own
-        handler = Handler(workspace, self._viewer, client, event)
+        handler = self._handler = Handler(workspace, self._viewer, client, event)
         yield handler.ruling
         yield handler.answer()
         if event.moment == Moment.START:
             self.prune()
+
+    def count_event(self, heard: "Heard") -> None:
+        """After `on_event`, once it is known what the client makes of the answer."""
+        if self._handler:
+            self._handler.count(heard)
 
     # A server's idle time
 

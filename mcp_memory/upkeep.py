@@ -14,8 +14,11 @@ _VERDICT_DAYS = 90
 
 
 def prune(workspace: Workspace, idle_seconds: float = 0) -> None:
+    from mcp_memory.notes.counts import Counts
+
     workspace.index.prune(idle_seconds)
     workspace.activity.compact(workspace.today)
+    Counts(workspace.repo).drop_old(workspace.today)
     scratch = workspace.repo.scratch_dir
     _remove_old(scratch, filter(files.is_scratch, files.names_in(scratch)), days=1)
     for name in EVIDENCE_FOLDERS:

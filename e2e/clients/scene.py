@@ -89,6 +89,7 @@ class Heard:
     def __init__(self, report):
         self.turns = [json.dumps(turn, ensure_ascii=False) for turn in report["turns"]]
         self.requests = [json.dumps(request, ensure_ascii=False) for request in report["requests"]]
+        self.events = json.dumps(report.get("events"), ensure_ascii=False)  # what the client printed
 
     def after(self, step):
         return self.turns[step + 1]

@@ -12,3 +12,4 @@ class Reply(NamedTuple):
     recalled: Sequence[str] = ()  # the ids of the notes that it shows for what was asked
     listed: Sequence[str] = ()  # and of those that it shows unasked
     elsewhere: Sequence[Elsewhere] = ()  # the notes whose scopes it names
+    is_unanswered: bool = False  # a question found no match, and no filter or unfinished index was the cause

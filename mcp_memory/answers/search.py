@@ -45,5 +45,17 @@ def search(
     notes = [hit.shown.entry.id for hit in page.hits if isinstance(hit.shown, ShownNote)]
     reply = Reply(page.text, lambda: data.search(found, page), elsewhere=found.elsewhere)
     if query:
-        return reply._replace(recalled=notes)
+        is_unanswered = not (found.hits or wanted.is_narrow or Trouble.INDEXING in troubles)
+        return reply._replace(recalled=notes, is_unanswered=is_unanswered)
     return reply._replace(listed=[*notes, *opening.listed])
+
+
+def count_if_unanswered(workspace: Workspace, reply: Reply, query: str, target: Target) -> None:
+    if not reply.is_unanswered or not workspace.config.stats:
+        return
+    from mcp_memory.notes import kept_text
+    from mcp_memory.notes.counts import Count, Counts, Topic
+
+    other_scope = reply.elsewhere[0].scope if reply.elsewhere else ""
+    count = Count(Topic.QUESTION, kept_text.of_question(query), other_scope, str(target))
+    Counts(workspace.repo).add([count], workspace.today)

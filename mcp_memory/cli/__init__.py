@@ -15,6 +15,7 @@ GROUPS = {
         "ui": "Open the review page in your browser.",
         "search": "Show what an agent gets for a file.",
         "explain": "Say why each rule and note applies to a file, or why not.",
+        "stats": "Show what was delivered, blocked, recalled and missed.",
     },
     "Set up": {
         "init": "Connect your coding agents, or disconnect them with --remove.",

@@ -69,6 +69,7 @@ class Client(Protocol):
     context_moment: Moment = Moment.AFTER_TOOL  # the first tool event that can carry text to the agent
     cap: Cap = Cap("utf-16-le", 20_000)
     needs_a_reply: bool = False  # it takes an empty output for a fault
+    shows_news: bool = False  # it can show the person a line that the model does not get
     misses_subfolders: bool = False  # started in one, it reads none of the project's settings
     trust_step: str = ""  # what the person must do before it runs a project's server and hooks
     unchecked: str = ""  # what `doctor` cannot see of it; completes "Not checked:"

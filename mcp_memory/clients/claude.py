@@ -44,6 +44,7 @@ class ClaudeCode(Client):
     program = "claude"
     transcript_reader = "mcp_memory.clients.past.claude"
     signs = (".claude", "CLAUDE.md", ".mcp.json")
+    shows_news = True
     dialects = ("claude",)
     context_moment = Moment.BEFORE_TOOL
     trust_step = "Trust the folder when it asks. Approve the server too, if it asks."

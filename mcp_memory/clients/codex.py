@@ -31,6 +31,7 @@ class Codex(Client):
     program = "codex"
     transcript_reader = "mcp_memory.clients.past.codex"
     signs = (".codex",)
+    shows_news = True
     context_moment = Moment.BEFORE_TOOL
     cap = Cap("utf-8", 10_000)
     trust_step = "Trust the folder when it asks, and then its hooks, with /hooks. It skips untrusted hooks in silence."

@@ -108,7 +108,8 @@ class CopilotCli(Client):
 
     def hear(self, raw: Json, reply: Json) -> Heard:
         texts = (reply.get("permissionDecisionReason"), reply.get("additionalContext"))
-        return Heard(reply.get("permissionDecision") in tuple(Action), "\n".join(filter(None, texts)))
+        decision = reply.get("permissionDecision")
+        return Heard(decision in tuple(Action), "\n".join(filter(None, texts)), decision == Action.ASK)
 
     def obstacles(self, settings: Json, servers: Collection[str]) -> Iterator[Obstacle]:
         if settings.get("disableAllHooks"):

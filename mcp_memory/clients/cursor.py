@@ -106,7 +106,7 @@ class Cursor(Client):
             return Heard(text=reply.get("additional_context", ""))
         permission = reply.get("permission")
         if permission == "deny" or (permission == "ask" and name == _BEFORE_SHELL):
-            return Heard(True, reply.get("user_message", ""))
+            return Heard(True, reply.get("user_message", ""), permission == "ask")
         return Heard(text=reply.get("followup_message", ""))
 
 

@@ -40,6 +40,7 @@ class Event(NamedTuple):
     may_fail_unseen: bool = False  # before a command: only a pass is sure to be reported
     shares_terminal: bool = False  # the command begins where the last one ended, and `cwd` does not show it
     proposes: bool = False  # the tool call was a proposal of a lesson
+    receipt: str = ""  # after any proposal: what came back
     is_fresh: bool = False  # at a start: the agent's context is empty, as after compaction
     last_cut: str = ""  # changes when the agent's context is compacted, where no event says so
     is_repeat: bool = False  # at a stop: a hook has already made the agent go on
@@ -60,3 +61,8 @@ class Answer(NamedTuple):
     context: str = ""  # for the agent
     notice: str = ""  # for the person
     request: str = ""  # at a stop: makes the agent go on, and says what for
+    news: str = ""  # one quiet line for the person, which must never reach the model
+
+    @property
+    def for_the_person(self) -> str:
+        return "\n".join(filter(None, (self.notice, self.news)))

@@ -36,6 +36,7 @@ class GeminiCli(Client):
     program = "gemini"
     transcript_reader = "mcp_memory.clients.past.gemini"
     signs = (".gemini", "GEMINI.md")
+    shows_news = True
     needs_a_reply = True
     misses_subfolders = True
     trust_step = "Trust the folder when it asks."

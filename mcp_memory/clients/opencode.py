@@ -30,6 +30,7 @@ class Opencode(Client):
     program = "opencode"
     transcript_reader = "mcp_memory.clients.past.opencode"
     signs = (".opencode", "opencode.json", "opencode.jsonc")
+    shows_news = True
     unchecked = "whether opencode loads the plugin, which it does not with --pure"
 
     def wiring(self) -> Wiring:

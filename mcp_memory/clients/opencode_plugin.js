@@ -38,6 +38,10 @@ export const McpMemory = async ({ client, directory, worktree }) => {
     return sessions.get(id)
   }
 
+  function toast(message, variant) {
+    client.tui.showToast({ body: { message, variant } }).catch(() => {})
+  }
+
   async function send(name, id, fields) {
     const { root, batch } = session(id)
     const agent = root === id ? "" : id
@@ -46,7 +50,8 @@ export const McpMemory = async ({ client, directory, worktree }) => {
     if (reply.isAbsent && name === "session.start" && existsSync(join(worktree, GUARDS))) {
       reply.notice = reply.context = NOT_INSTALLED
     }
-    if (reply.notice) client.tui.showToast({ body: { message: reply.notice, variant: "warning" } }).catch(() => {})
+    if (reply.notice) toast(reply.notice, "warning")
+    if (reply.news) toast(reply.news, "info")
     return reply
   }
 
@@ -96,6 +101,7 @@ export const McpMemory = async ({ client, directory, worktree }) => {
 
     async "tool.execute.after"(call, result) {
       const ending = call.tool === "bash" ? { output: result?.output, exit: result?.metadata?.exit } : {}
+      if (call.tool.endsWith("memory_propose")) ending.receipt = result?.content ?? result?.output
       const { context } = await sendCall("tool.execute.after", call, call.args, ending)
       if (context && typeof result?.output === "string") result.output += `\n\n${context}`
     },

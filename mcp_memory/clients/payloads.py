@@ -46,6 +46,9 @@ def read_event(raw: Json, moment: Moment, tools: Tools) -> Event:
     )
     if moment == Moment.PROMPT:
         return event._replace(output=str(raw.get("prompt") or ""))
+    if moment == Moment.AFTER_TOOL and _is_a_proposal(str(raw.get("tool_name")), given):
+        # Each client has its own key and shape for a result.
+        event = event._replace(receipt=str([value for key, value in raw.items() if key != "tool_input"]))
     tool = raw.get("tool_name")
     if tool in tools.shells:
         return event._replace(command=str(given.get("command", "")))
@@ -90,10 +93,12 @@ def _new_text(given: Json) -> str:
     return "\n".join(str(part[key]) for part in parts if isinstance(part, dict) for key in _TEXT_KEYS if key in part)
 
 
+def _is_a_proposal(tool: str, given: Json) -> bool:
+    return tool.endswith("memory_propose") or "mcp-memory propose " in str(given.get("command"))
+
+
 def _proposes_a_lesson(tool: str, given: Json) -> bool:
-    if tool.endswith("memory_propose"):
-        return given.get("kind") not in (Kind.LOG, Kind.TASK)
-    return "mcp-memory propose " in str(given.get("command"))
+    return _is_a_proposal(tool, given) and given.get("kind") not in (Kind.LOG, Kind.TASK)
 
 
 def without_asking(answer: Answer, why: str = "This client cannot ask from a hook") -> Answer:
@@ -116,15 +121,16 @@ def nested_reply(raw: Json, answer: Answer) -> Json:
     reply: Json = {}
     if details:
         reply["hookSpecificOutput"] = {"hookEventName": raw["hook_event_name"], **details}
-    if answer.notice:
-        reply["systemMessage"] = answer.notice
+    if answer.for_the_person:
+        reply["systemMessage"] = answer.for_the_person
     return reply
 
 
 def nested_hearing(reply: Json) -> Heard:
     details = reply.get("hookSpecificOutput", {})
     texts = (details.get("permissionDecisionReason"), details.get("additionalContext"))
-    return Heard(details.get("permissionDecision") in tuple(Action), "\n".join(filter(None, texts)))
+    decision = details.get("permissionDecision")
+    return Heard(decision in tuple(Action), "\n".join(filter(None, texts)), decision == Action.ASK)
 
 
 def rehearsed(name: str, step: Step, tools: Tools, path_key: str = "file_path") -> Json:

@@ -22,3 +22,4 @@ class Heard(NamedTuple):
 
     is_stopped: bool = False
     text: str = ""  # what reaches the model
+    is_asked: bool = False  # it is stopped until the person answers

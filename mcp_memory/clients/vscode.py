@@ -43,6 +43,7 @@ class VsCode(Client):
     title = "VS Code"
     program = "code"
     signs = (".vscode", ".github/copilot-instructions.md", ".github/instructions")
+    shows_news = True
     dialects = ("copilot",)
     trust_step = "Trust the workspace, and the server when it first starts."
     unchecked = "whether a policy has switched hooks off"

@@ -26,6 +26,8 @@ class Config(NamedTuple):
     max_privacy: Privacy = Privacy.PRIVATE
     lint_ignore: Sequence[str] = ()
     include: Sequence[str] = ()
+    stats: bool = True
+    notices: bool = True
     problems: tuple[Problem, ...] = ()
 
     @classmethod
@@ -40,9 +42,17 @@ class Config(NamedTuple):
         proposals = os.environ.get("MCP_MEMORY_PROPOSALS", "").lower()
         if proposals in ("local", "repo"):
             config = config._replace(proposals=proposals)
-        if os.environ.get("MCP_MEMORY_SEMANTIC", "").lower() in ("off", "0", "false", "no"):
+        if _is_off("MCP_MEMORY_SEMANTIC"):
             config = config._replace(semantic=False)
+        if _is_off("MCP_MEMORY_STATS"):
+            config = config._replace(stats=False)
+        if _is_off("MCP_MEMORY_NOTICES"):
+            config = config._replace(notices=False)
         return config
+
+
+def _is_off(variable: str) -> bool:
+    return os.environ.get(variable, "").lower() in ("off", "0", "false", "no")
 
 
 class CurrentConfig:

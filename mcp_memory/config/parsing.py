@@ -34,8 +34,14 @@ _SETTINGS = {
     "journal": _SWITCH,
     "hold_first_write": _SWITCH,
     "protect_memory": _SWITCH,
+    "stats": _SWITCH,
+    "notices": _SWITCH,
 }
-_SALVAGED = {"exclude": r"(?ms)^exclude\s*=\s*\[.*?\][ \t]*(?:#[^\n]*)?$", "max_privacy": r"(?m)^max_privacy\b.*"}
+_SALVAGED = {
+    "stats": r"(?m)^stats\b[^\r\n]*",
+    "exclude": r"(?ms)^exclude\s*=\s*\[.*?\][ \t]*(?:#[^\n]*)?$",
+    "max_privacy": r"(?m)^max_privacy\b.*",
+}
 # Whoever mistypes a limit still meant to set one.
 _SAFEST = {"max_privacy": {"max_privacy": Privacy.PUBLIC}}
 
@@ -44,7 +50,8 @@ def load(repo: Repo) -> Config:
     try:
         data, text = read_toml(repo, CONFIG_FILE)
     except Unreadable as error:
-        kept = " and ".join(_SALVAGED)
+        *others, last = _SALVAGED
+        kept = f"{', '.join(others)} and {last}"
         problem = error.in_file(CONFIG_FILE)._replace(fix=f"{error.fix} (until then, only {kept} apply)")
         return Config(**_salvaged(repo), problems=(problem,))
     values = {}
@@ -59,7 +66,7 @@ def load(repo: Repo) -> Config:
 
 
 def _salvaged(repo: Repo) -> dict[str, Any]:
-    """A slip elsewhere in the file must not bring back excluded rules or private notes."""
+    """A slip elsewhere in the file must not bring back excluded rules, private notes or counting."""
     try:
         text = sparse.read_text(repo.readable(CONFIG_FILE))
     except Unreadable:

@@ -19,6 +19,7 @@ from mcp_memory.workspace import Workspace
 
 if TYPE_CHECKING:
     from mcp_memory.conversation.sending import Sender
+    from mcp_memory.conversation.tally import Tally
     from mcp_memory.search.results import Recalled
 
 _MAX_CHANGED = 100  # past that, one file stands for those of its type in its folder
@@ -31,7 +32,16 @@ class Hold(NamedTuple):
 
 
 class Delivery:
-    def __init__(self, workspace: Workspace, viewer: Viewer, session: Session, client: Client, launch: Target) -> None:
+    def __init__(
+        self,
+        workspace: Workspace,
+        viewer: Viewer,
+        session: Session,
+        client: Client,
+        launch: Target,
+        tally: "Callable[[], Tally]",
+    ) -> None:
+        self._tally = tally
         self._workspace = workspace
         self._viewer = viewer
         self._told = session.told
@@ -49,7 +59,7 @@ class Delivery:
     def _sender(self) -> "Sender":
         from mcp_memory.conversation.sending import Sender
 
-        return Sender(self._workspace, self._ledger, self._client)
+        return Sender(self._workspace, self._ledger, self._client, self._tally)
 
     # What the client loads
 
@@ -112,6 +122,8 @@ class Delivery:
         return self._sender.send_rules(view, self._unseen_rules(view), beside)
 
     def recall(self, recalled: "Recalled") -> str:
+        if not recalled.notes and not recalled.elsewhere:
+            return ""
         return self._sender.recall(recalled)
 
     def _unseen_rules(self, view: View) -> list[ShownRule]:

@@ -1,8 +1,9 @@
 """Noticing that a command which failed has passed, and what was done in between."""
 
 import re
+from collections.abc import Iterable
 
-from mcp_memory.conversation.runs import is_same_work, run_of, runs_in
+from mcp_memory.conversation.runs import is_same_work, key_of, run_of, runs_in
 from mcp_memory.conversation.state import Conversation, Failure
 from mcp_memory.conversation.tool_call import ToolCall
 from mcp_memory.shell.calls import Call, Script, unwrapped
@@ -74,6 +75,18 @@ def telling_calls(script: Script) -> dict[int, Call]:
         if call.program not in _PREPARE and not only_looks(call):
             telling[position] = call
     return telling or calls
+
+
+def failure_key(tool_call: ToolCall) -> str:
+    """What a failure of this command is kept under. Empty if it runs nothing whose failure means something."""
+    calls = telling_calls(tool_call.script).values()
+    return key_of(map(run_of, calls)) if calls else ""
+
+
+def run_again(keys: Iterable[str], tool_call: ToolCall) -> list[str]:
+    """Of some failures, those whose work this command repeats."""
+    ran = list(map(run_of, telling_calls(tool_call.script).values()))
+    return [key for key in keys if all(any(is_same_work(failed, run) for run in ran) for failed in runs_in(key))]
 
 
 def note_pass(conversation: Conversation, tool_call: ToolCall) -> list[Failure]:

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 from mcp_memory.clients.base import Client
 from mcp_memory.clients.events import Answer, Event, Moment
+from mcp_memory.clients.rehearsal import Heard
 from mcp_memory.conversation import progress
 from mcp_memory.conversation.session import Session
 from mcp_memory.conversation.state import Conversation, Mark, fingerprint
@@ -24,7 +25,9 @@ from mcp_memory.workspace import Workspace
 
 if TYPE_CHECKING:
     from mcp_memory.conversation.delivery import Delivery
+    from mcp_memory.conversation.tally import Tally
     from mcp_memory.guards.judge import Judge
+    from mcp_memory.guards.rulings import Ruling
     from mcp_memory.search.visibility import Viewer
 
 _SECOND_COPY_SECONDS = 10
@@ -47,6 +50,21 @@ class Handler:
         self._event = event
         self._call = ToolCall(workspace.repo, event)
         self._held_rules = ""
+        self._fired: Ruling | None = None
+        self._begun_tally: Tally | None = None
+
+    def _tally(self) -> "Tally":
+        if self._begun_tally is None:
+            from mcp_memory.conversation.tally import Tally
+
+            self._begun_tally = Tally(self._workspace, self._call)
+        return self._begun_tally
+
+    def count(self, heard: Heard) -> None:
+        if self._fired:
+            self._tally().note_ruling(self._fired)
+        if self._begun_tally:
+            self._begun_tally.keep(heard)
 
     @cached_property
     def _viewer(self) -> "Viewer":
@@ -70,6 +88,7 @@ class Handler:
         judge = self._judge()
         ruling = judge.rule(self._call.script, self._call.written_paths, event.writing)
         self._guards = self._guards._replace(problems=self._guards.problems + judge.faults)
+        self._fired = ruling
         return Answer(ruling.action, ruling.reason) if ruling else Answer()
 
     @cached_property
@@ -83,7 +102,7 @@ class Handler:
 
     def answer(self) -> Answer:
         with contextlib.closing(self._session):
-            answer = self.ruling if self._is_second_copy() else self._respond()
+            answer = self.ruling if self._is_second_copy() else self._respond()._replace(news=self._news())
             if self._session.save():
                 return answer
         return self._without_insisting(answer)
@@ -141,7 +160,7 @@ class Handler:
     def _delivery(self) -> "Delivery":
         from mcp_memory.conversation.delivery import Delivery
 
-        return Delivery(self._workspace, self._viewer, self._session, self._client, self._launch)
+        return Delivery(self._workspace, self._viewer, self._session, self._client, self._launch, self._tally)
 
     def _keep_starting_folder(self) -> None:
         """After a command, the event's folder is where its `cd` led, not where it began."""
@@ -159,6 +178,23 @@ class Handler:
         is_new = text != self._conversation.notice
         self._conversation.notice = text
         return text if is_new or self._event.moment == Moment.START else ""
+
+    def _news(self) -> str:
+        event = self._event
+        recalled = self._begun_tally.recalled if self._begun_tally else []
+        if not (recalled or event.receipt or event.moment == Moment.START):
+            return ""
+        if not self._client.shows_news or not self._workspace.config.notices:
+            return ""
+        if event.moment == Moment.START and not self._workspace.index.undecided().notes:
+            return ""
+        from mcp_memory.conversation import news
+
+        if recalled:
+            return news.of_recalled(recalled)
+        if event.receipt:
+            return news.of_saved(self._workspace, self._viewer, self._conversation, event.receipt)
+        return news.of_waiting(self._workspace)
 
     def _at_start(self) -> Answer:
         from mcp_memory.answers.prompts import brief
@@ -182,6 +218,7 @@ class Handler:
             return self.ruling
         may_hold = self._call.written and not self.ruling.decision and self._workspace.config.hold_first_write
         if may_hold and (reason := self._hold_once()):
+            self._tally().note_hold(reason)
             return Answer(Action.DENY, reason)
         if self._event.may_fail_unseen and not self.ruling.decision:
             self._judge().note_result(self._call.script, succeeded=False)  # until its pass is reported
@@ -236,7 +273,10 @@ class Handler:
         from mcp_memory.conversation.side_effects import guard_warnings
 
         repo, told = self._workspace.repo, self._session.told
-        warnings = guard_warnings(repo, self._guards.guards, told, changed, self._call.written)
+        by_guard = guard_warnings(repo, self._guards.guards, told, changed, self._call.written)
+        for guard, warning in by_guard.items():
+            self._tally().note_warning(guard, warning)
+        warnings = "\n".join(by_guard.values())
         page = page or self._delivery.after_changes(changed, beside=warnings)
         return "\n\n".join(filter(None, [warnings, page]))
 
@@ -245,23 +285,31 @@ class Handler:
             return ""
         from mcp_memory.conversation import postponed
 
+        failure_keys = postponed.failure_keys(self._session.told)
         text = self._delivery.recall(postponed.take(self._session.told, self._viewer))
+        self._tally().await_reruns(self._conversation, failure_keys)
         return f"{wording.EARLIER_FAILURE}\n{text}" if text else ""
 
     def _after_command(self) -> str:
         """Returns the notes that its output recalls."""
+        from mcp_memory.conversation.fixes import failure_key
         from mcp_memory.conversation.results import on_result
 
         succeeded = self._event.succeeded
         if succeeded is not None and any(guard.requires for guard in self._guards.guards):
             self._judge().note_result(self._call.script, succeeded)
-        recalled = on_result(self._workspace, self._viewer, self._conversation, self._call)
-        if recalled and not self._event.takes_context:
+        recalled = on_result(self._workspace, self._viewer, self._conversation, self._call, self._tally)
+        if not recalled or not (recalled.notes or recalled.elsewhere):
+            return ""
+        key = failure_key(self._call)
+        if not self._event.takes_context:
             from mcp_memory.conversation import postponed
 
-            postponed.keep(self._session.told, recalled)
+            postponed.keep(self._session.told, recalled, key)
             return ""
-        return self._delivery.recall(recalled) if recalled else ""
+        text = self._delivery.recall(recalled)
+        self._tally().await_reruns(self._conversation, {shown.entry.id: key for shown in recalled.notes})
+        return text
 
     def _on_prompt(self) -> Answer:
         from mcp_memory.conversation.results import on_prompt

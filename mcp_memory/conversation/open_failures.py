@@ -1,8 +1,7 @@
 """Remembering a command that failed, until it passes."""
 
 from mcp_memory.conversation import arguments, failures
-from mcp_memory.conversation.fixes import telling_calls
-from mcp_memory.conversation.runs import key_of, run_of
+from mcp_memory.conversation.fixes import failure_key, telling_calls
 from mcp_memory.conversation.state import Conversation, Failure
 from mcp_memory.conversation.tool_call import ToolCall
 from mcp_memory.notes import credentials
@@ -17,13 +16,12 @@ _CHARS_BLANKED = 1000
 
 def note_failure(conversation: Conversation, tool_call: ToolCall, locations: list[Target]) -> Failure | None:
     """Keeps one line of the output and the command's first words, never the whole of either."""
-    calls = list(telling_calls(tool_call.script).values())
-    key = key_of(map(run_of, calls))
-    if not calls or not locations or key in conversation.failures:
+    key = failure_key(tool_call)
+    if not key or not locations or key in conversation.failures:
         return None
     conversation.failures[key] = Failure(
-        command=" && ".join(dict.fromkeys(map(arguments.name_of, calls)))[:_COMMAND_CHARS],
-        error=_safe_error(tool_call),
+        command=command_name(tool_call),
+        error=safe_error(tool_call),
         locations=[target.path for target in locations if target.path][:_MAX_LOCATIONS],
         edited=[],
     )
@@ -31,7 +29,12 @@ def note_failure(conversation: Conversation, tool_call: ToolCall, locations: lis
     return conversation.failures[key]
 
 
-def _safe_error(tool_call: ToolCall) -> str:
+def command_name(tool_call: ToolCall) -> str:
+    calls = telling_calls(tool_call.script).values()
+    return " && ".join(dict.fromkeys(map(arguments.name_of, calls)))[:_COMMAND_CHARS]
+
+
+def safe_error(tool_call: ToolCall) -> str:
     line = failures.telling_line(tool_call.event.output)
     if len(line) > _CHARS_BLANKED:
         line = line[:_CHARS_BLANKED].rpartition(" ")[0]  # half a secret would not be recognised

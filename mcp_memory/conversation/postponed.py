@@ -12,15 +12,21 @@ from mcp_memory.search.visibility import Viewer
 _MAX_WAITING = 3
 
 
-def keep(told: Told, recalled: Recalled) -> None:
+def keep(told: Told, recalled: Recalled, failure_key: str) -> None:
     if not recalled.notes and not recalled.elsewhere:
         return
     row = {
         "targets": recalled.view.targets,
         "notes": [shown.entry.id for shown in recalled.notes],
         "elsewhere": recalled.elsewhere,
+        "failure": failure_key,
     }
     told.postponed = [*told.postponed, row][-_MAX_WAITING:]
+
+
+def failure_keys(told: Told) -> dict[str, str]:
+    """For each note that waits, the failure that recalled it."""
+    return {note_id: row.get("failure", "") for row in told.postponed for note_id in row["notes"]}
 
 
 def take(told: Told, viewer: Viewer) -> Recalled:

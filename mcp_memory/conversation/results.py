@@ -1,5 +1,8 @@
 """What follows from a finished command: a pass for the guards, a fix for the journal, notes for its error."""
 
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
 from mcp_memory.conversation import fixes
 from mcp_memory.conversation.state import Conversation
 from mcp_memory.conversation.tool_call import ToolCall
@@ -8,15 +11,22 @@ from mcp_memory.search.results import Recalled
 from mcp_memory.search.visibility import Viewer
 from mcp_memory.workspace import Workspace
 
+if TYPE_CHECKING:
+    from mcp_memory.conversation.tally import Tally
+
 _MAX_SCOPES_IN_DOUBT = 20
 
 
-def on_result(workspace: Workspace, viewer: Viewer, conversation: Conversation, tool_call: ToolCall) -> Recalled | None:
+def on_result(
+    workspace: Workspace, viewer: Viewer, conversation: Conversation, tool_call: ToolCall, tally: "Callable[[], Tally]"
+) -> Recalled | None:
     """If it may have failed: what is in view where it worked, and the notes there that match its output."""
     event = tool_call.event
     has_passed = fixes.has_passed(tool_call)
     if has_passed:
         _on_pass(workspace, conversation, tool_call)
+    if reruns := _awaited_reruns(conversation, tool_call, has_passed):
+        tally().note_reruns(conversation, reruns, bool(has_passed))
     if has_passed is not False and not _may_hide_a_failure(tool_call):
         return None
     from mcp_memory.conversation import locations, open_failures
@@ -27,7 +37,22 @@ def on_result(workspace: Workspace, viewer: Viewer, conversation: Conversation, 
     if not where or not event.output:
         return None
     # Without a status, only a known symptom is proof enough.
-    return _recalled(workspace, viewer, where, tool_call, by_symptom_only=event.succeeded is not False)
+    recalled = _recalled(workspace, viewer, where, tool_call, by_symptom_only=event.succeeded is not False)
+    is_unknown = has_passed is False and not recalled.notes and not recalled.elsewhere
+    if is_unknown and workspace.config.stats and not all(map(fixes.only_looks, tool_call.script.calls)):
+        tally().note_unknown_error(where[0])
+    return recalled
+
+
+def _awaited_reruns(conversation: Conversation, tool_call: ToolCall, has_passed: bool | None) -> list[str]:
+    """The failures that recalled a note, and whose next run this is."""
+    if has_passed is None or not conversation.awaited:
+        return []
+    keys = fixes.run_again(conversation.awaited, tool_call)
+    if has_passed:
+        # The script may have passed although that part of it did not.
+        return [key for key in keys if key not in conversation.failures]
+    return keys
 
 
 def on_prompt(workspace: Workspace, viewer: Viewer, tool_call: ToolCall) -> Recalled | None:

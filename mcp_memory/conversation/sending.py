@@ -1,5 +1,8 @@
 """Choosing and wording what a hook sends. A hook with nothing to say does not load this."""
 
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
 from mcp_memory.answers.pushed import pushed_page
 from mcp_memory.clients.base import Client
 from mcp_memory.conversation.ledger import Ledger, keys_of
@@ -14,15 +17,19 @@ from mcp_memory.search.results import Found, Hit, Recalled
 from mcp_memory.search.shown import ShownNote, ShownRule, View, rule_order
 from mcp_memory.workspace import Workspace
 
+if TYPE_CHECKING:
+    from mcp_memory.conversation.tally import Tally
+
 _LISTED_NOTE_CHARS = 600
 
 
 class Sender:
-    def __init__(self, workspace: Workspace, ledger: Ledger, client: Client) -> None:
+    def __init__(self, workspace: Workspace, ledger: Ledger, client: Client, tally: "Callable[[], Tally]") -> None:
         self._workspace = workspace
         self._ledger = ledger
         self._told = ledger.told
         self._client = client
+        self._tally = tally
 
     def recall(self, recalled: Recalled) -> str:
         """The notes that match an error, whole or by id if the agent has them, and the scopes of those elsewhere."""
@@ -31,12 +38,16 @@ class Sender:
         known = [shown.entry.id for shown in unrecalled if self._ledger.has(Mark.SENT, shown)]
         self._workspace.activity.recalled(known, str(recalled.view.targets), self._workspace.today)
         unsent = [shown for shown in unrecalled if not self._ledger.has(Mark.SENT, shown)]
-        return paragraphs(self._send_recalled(recalled, unsent), wording.sent_earlier(known))
+        page, sent = self._send_recalled(recalled, unsent)
+        text = paragraphs(page, wording.sent_earlier(known))
+        self._tally().note_recall([shown.entry for shown in unrecalled if shown.entry.id in sent + known], text)
+        return text
 
-    def _send_recalled(self, recalled: Recalled, notes: list[ShownNote]) -> str:
+    def _send_recalled(self, recalled: Recalled, notes: list[ShownNote]) -> tuple[str, list[str]]:
+        """The text, and the ids of the notes in it."""
         elsewhere = [other for other in recalled.elsewhere if not self._told.has(Mark.POINTED, other.id)]
         if not notes and not elsewhere:
-            return ""
+            return "", []
         self._told.add(Mark.POINTED, [other.id for other in elsewhere])
         where = list(dict.fromkeys(shown.applies_to[0] for shown in notes)) or recalled.view.targets[:1]
         found = Found(where, "", list(map(Hit, notes)), [], elsewhere=elsewhere)
@@ -44,7 +55,7 @@ class Sender:
         text, shown = self._show(recalled.view, title, found, note_chars=None)
         self._workspace.activity.recalled(shown, str(where), self._workspace.today)
         note_asks(self._workspace, elsewhere, recalled.view.targets[-1])
-        return text
+        return text, shown
 
     def send(self, view: View, rules: list[ShownRule], new_text: str) -> str:
         """`rules` are those that the agent lacks."""
@@ -98,6 +109,7 @@ class Sender:
     ) -> tuple[str, list[str]]:
         """The text, and the ids of the notes in it."""
         page = pushed_page(self._workspace, view, title, found, note_chars, self._client.cap.less(beside))
+        self._tally().note_page(page)
         notes = [hit.shown for hit in page.hits if isinstance(hit.shown, ShownNote)]
         cut = [shown for shown in notes if note_chars and len(shown.entry.body) > note_chars]
         self._ledger.add(Mark.SENT, [hit.shown for hit in page.hits if hit.shown not in cut])

@@ -36,8 +36,10 @@ def _changes_nothing(call: Call) -> bool:
     return fixes.only_looks(call) and call.program not in ("awk", "find")
 
 
-def guard_warnings(repo: Repo, guards: list[Guard], told: Told, changed: list[Target], judged: list[Target]) -> str:
-    """Once for each plain guard, and for each file that breaches a guard on content."""
+def guard_warnings(
+    repo: Repo, guards: list[Guard], told: Told, changed: list[Target], judged: list[Target]
+) -> dict[str, str]:
+    """By the guard's id. Once for each plain guard, and for each file that breaches a guard on content."""
     from mcp_memory.guards.hindsight import touches
 
     places: defaultdict[str, list[str]] = defaultdict(list)
@@ -48,4 +50,4 @@ def guard_warnings(repo: Repo, guards: list[Guard], told: Told, changed: list[Ta
             told.add(Mark.WARNED, [key])
             places[guard.id].append(place)
             reasons[guard.id] = guard.reason
-    return "\n".join(wording.changed_under_guard(name, places[name], reasons[name]) for name in places)
+    return {name: wording.changed_under_guard(name, places[name], reasons[name]) for name in places}

@@ -81,6 +81,7 @@ class Conversation:
         self.turned_back: list[str] = saved.get("turned_back", [])  # writes whose retry has not come yet
         self.notice: str = saved.get("notice", "")
         self.failures = {key: Failure(*row) for key, row in saved.get("failures", {}).items()}
+        self.awaited: dict[str, list[Any]] = saved.get("awaited", {})  # failures with a recall and no next run yet
         self.was_compacted: bool = saved.get("was_compacted", False)
         self.has_fixed: bool = saved.get("has_fixed", False)
         self.has_proposed: bool = saved.get("has_proposed", False)

@@ -29,7 +29,7 @@ class EditJudge:
                 continue
             reached = [target for target in targets if _reaches(guard, target)]
             if reached and not self._is_lifted(guard):
-                yield Ruling(guard.action, reason_of(guard, f"editing {reached[0]}"))
+                yield Ruling(guard.action, reason_of(guard, f"editing {reached[0]}"), guard.id)
         if writing and any(guard.judges_content for guard in self._guards):
             yield from self._on_content(written, writing)
 
@@ -47,7 +47,7 @@ class EditJudge:
                 self.faults.append(fault)
             ruling = judge.ruling(guard, covered)
             if ruling and not self._is_lifted(guard):
-                yield ruling
+                yield ruling._replace(guard=guard.id)
 
     def _covered(self, guard: Guard, paths: Iterable[str]) -> dict[str, str]:
         covered = {}

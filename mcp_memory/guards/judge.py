@@ -13,7 +13,7 @@ from mcp_memory.guards.edit_judge import EditJudge
 from mcp_memory.guards.indirect import Indirect
 from mcp_memory.guards.matching import is_command
 from mcp_memory.guards.passes import Passes
-from mcp_memory.guards.rulings import Locate, Ruling, reason_of
+from mcp_memory.guards.rulings import BUILT_IN, Locate, Ruling, reason_of
 from mcp_memory.repo import trouble_log
 from mcp_memory.repo.scope import holds, match
 from mcp_memory.shell import touches
@@ -62,7 +62,7 @@ class Judge:
         if protects_memory:
             located = {path: self._locate(path) for path in written}
             if question := protection.question(self._workspace, script.calls + indirect.guessed_calls, located):
-                yield Ruling(Action.ASK, question)
+                yield Ruling(Action.ASK, question, BUILT_IN)
 
     def _on_unlisted(self, indirect: Indirect) -> Iterator[Ruling]:
         for folder in filter(None, map(self._locate, indirect.unlisted_folders())):
@@ -70,7 +70,7 @@ class Judge:
                 may_reach = any(not each.prefix or holds(folder.path, each.prefix) for each in guard.edit)
                 if may_reach and not guard.judges_content:
                     doubt = f"The command changes more files in {folder} than can be checked."
-                    yield Ruling(Action.ASK, f"{reason_of(guard, 'editing some files')} {doubt} {_SIMPLIFY}")
+                    yield Ruling(Action.ASK, f"{reason_of(guard, 'editing some files')} {doubt} {_SIMPLIFY}", guard.id)
 
     def _on_unread(self, script: Script) -> Iterator[Ruling]:
         """What could not be read may hold anything."""
@@ -79,7 +79,7 @@ class Judge:
         for guard in self._guards:
             if _may_be_hidden(guard, script):
                 doubt = "The command's syntax cannot be read, and it may run that."
-                yield Ruling(Action.ASK, f"{reason_of(guard, ' '.join(guard.command))} {doubt} {_SIMPLIFY}")
+                yield Ruling(Action.ASK, f"{reason_of(guard, ' '.join(guard.command))} {doubt} {_SIMPLIFY}", guard.id)
 
     def _on_commands(self, script: Script, indirect: Indirect) -> Iterator[Ruling]:
         for guard in self._guards:
@@ -100,8 +100,8 @@ class Judge:
         reason = reason_of(guard, " ".join(guard.command))
         holds_everywhere = any(not pattern.prefix for pattern in guard.scope)
         if holds_everywhere or self._is_in_scope(guard, call):
-            return Ruling(guard.action, reason)
-        return Ruling(Action.ASK, f"{reason} The command's folder cannot be told from its text.")
+            return Ruling(guard.action, reason, guard.id)
+        return Ruling(Action.ASK, f"{reason} The command's folder cannot be told from its text.", guard.id)
 
     def _is_in_scope(self, guard: Guard, call: Call) -> bool:
         for path in (call.cwd + "/", *_named_paths(guard, call)):

@@ -7,11 +7,15 @@ from mcp_memory.guards.definitions import GUARDS_FILE, Action, Guard
 from mcp_memory.repo.scope import Target
 
 Locate = Callable[[str], Target | None]
+# What the counts call the rulings that come from no guard of the file.
+BUILT_IN = "(protect_memory)"
+UNCHECKED = "(could not be checked)"
 
 
 class Ruling(NamedTuple):
     action: Action
     reason: str
+    guard: str = UNCHECKED  # its id
 
 
 def reason_of(guard: Guard, what: str) -> str:

@@ -17,37 +17,43 @@ from mcp_memory.text.dates import Clock
 
 def respond(client: Client, text: str, clock: Clock = datetime.now) -> Json:
     answer = Answer()
+    asked: list[tuple[Repo, Memory]] = []
     try:
         raw = json.loads(text)
         client = clients.sender(raw, client)
         event = client.read_event(raw)
         if event is None:
             return {}
-        answer = _ask_each_repository(client, event._replace(payload=text), clock)
+        answer = _ask_each_repository(client, event._replace(payload=text), clock, asked)
     except Exception as error:
         trouble_log.report_hook_fault(None, error)
-    return client.write_answer(raw, answer) if any(answer) else {}
+    reply = client.write_answer(raw, answer) if any(answer) else {}
+    for repo, memory in asked:
+        with _surviving(repo):
+            memory.count_event(client.hear(raw, reply))
+    return reply
 
 
-def _ask_each_repository(client: Client, event: Event, clock: Clock) -> Answer:
-    """A fault in one repository silences no other."""
+@contextlib.contextmanager
+def _surviving(repo: Repo) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        trouble_log.report_hook_fault(repo, error)
+
+
+def _ask_each_repository(client: Client, event: Event, clock: Clock, asked: list[tuple[Repo, Memory]]) -> Answer:
+    """A fault in one repository silences no other. Each that is asked is added to `asked`."""
     shares = repositories_of(client, event)
     answers = [Answer()] * len(shares)
-
-    @contextlib.contextmanager
-    def surviving(repo: Repo) -> Iterator[None]:
-        try:
-            yield
-        except Exception as error:
-            trouble_log.report_hook_fault(repo, error)
-
     with contextlib.ExitStack() as stack:
         begun = {}
         for position, share in enumerate(shares):
-            with surviving(share.repo):
+            with _surviving(share.repo):
                 memory = Memory.for_hook(share.repo, clock)
-                stack.enter_context(surviving(share.repo))
+                stack.enter_context(_surviving(share.repo))
                 stack.callback(memory.close)
+                asked.append((share.repo, memory))
                 begun[position] = memory.on_event(share.client, share.event)
                 answers[position] = next(begun[position])
         # Rules that went out beside a refusal would count as told.
@@ -56,7 +62,7 @@ def _ask_each_repository(client: Client, event: Event, clock: Clock) -> Answer:
             share = shares[position]
             if share.only_guards or (is_refused and answers[position].decision != Action.DENY):
                 continue
-            with surviving(share.repo):
+            with _surviving(share.repo):
                 for fuller in fuller_answers:
                     answers[position] = fuller
     return _joined([share.labelled(answer) for share, answer in zip(shares, answers, strict=True)])
@@ -74,7 +80,9 @@ def _joined(answers: list[Answer]) -> Answer:
     if decision == Action.DENY:
         # Of a refusal, some clients pass on only the reason.
         return Answer(decision, _paragraphs([reason, context]), notice=notice)
-    return Answer(decision, reason, context, notice, _paragraphs(answer.request for answer in answers))
+    request = _paragraphs(answer.request for answer in answers)
+    news = " ".join(dict.fromkeys(answer.news for answer in answers if answer.news))
+    return Answer(decision, reason, context, notice, request, news)
 
 
 def _paragraphs(texts: Iterable[str]) -> str:

@@ -33,6 +33,7 @@ class Page(NamedTuple):
     hits: Sequence[Hit]
     next_offset: int | None = None
     closest: Sequence[Hit] = ()
+    rule_lengths: Sequence[tuple[ShownRule, int]] = ()  # if pushed: each labelled run of rules, by its first
 
 
 def contenders(found: Found, layout: Layout) -> list[Hit]:
@@ -100,7 +101,13 @@ class _Composer:
         count = self._most_that_fit(count)
         text = blocks.paragraphs(self._title, self._layout.opening, self._below_title(count))
         next_offset = self._layout.offset + count if count < self._remaining else None
-        return Page(text, self._hits[:count], next_offset)
+        return Page(text, self._hits[:count], next_offset, rule_lengths=self._rule_lengths(count))
+
+    def _rule_lengths(self, count: int) -> list[tuple[ShownRule, int]]:
+        if not self._layout.is_pushed:
+            return []
+        rules = [hit.shown for hit in self._hits[:count] if isinstance(hit.shown, ShownRule)]
+        return [(run[0], len(self._rule(run))) for run in _runs(rules)]
 
     def _closest_that_fit(self) -> int:
         fitting = (count for count in range(len(self._hits), 0, -1) if self._fits(count))

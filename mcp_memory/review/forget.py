@@ -7,7 +7,8 @@ from mcp_memory.disk import files
 from mcp_memory.errors import Refusal
 from mcp_memory.index.entries import whole_text
 from mcp_memory.index.selection import Selection
-from mcp_memory.notes import import_ledger
+from mcp_memory.notes import import_ledger, kept_text
+from mcp_memory.notes.counts import Count, Counts, Topic
 from mcp_memory.notes.folders import TRACKED_FOLDER
 from mcp_memory.notes.history import HISTORY_FOLDER, folder_of
 from mcp_memory.notes.ids import is_id
@@ -41,8 +42,9 @@ def forget(workspace: Workspace, note_id: str) -> Decided:
         files.write_atomic(marker, b"")
         # An embedding is found by its text, so it must go while that is still known.
         workspace.index.purge_embeddings(list(map(whole_text, found.notes)))
+        faults = _erase_counts(workspace, note_id, found)
         paths = _erase_files(workspace, note_id, found)
-        faults = _purge_caches(workspace, note_id)
+        faults += _purge_caches(workspace, note_id)
         if not faults:
             files.remove(marker)
     remarks = copies_in_other_worktrees(workspace.repo, note_id)
@@ -63,6 +65,23 @@ def _marker(workspace: Workspace, note_id: str) -> str:
 def _files_of(found: Selection) -> list[tuple[Place, str]]:
     sound = [(entry.place, entry.path) for entry in found.notes]
     return sound + [(entry.note.place, entry.note.path) for entry in found.problems if entry.note]
+
+
+def _erase_counts(workspace: Workspace, note_id: str, found: Selection) -> list[str]:
+    """Returns a line if they could not be cleared. Where the note's words are not known, all kept text goes."""
+    is_an_echo = kept_text.echoes([entry.note for entry in found.notes])
+
+    def is_a_trace(count: Count) -> bool:
+        if count.topic in (Topic.ERROR, Topic.QUESTION):
+            return not found.notes or note_id in count.subject or is_an_echo(count.subject)
+        return count.subject == note_id
+
+    counts = Counts(workspace.repo)
+    try:
+        counts.erase(is_a_trace)
+    except OSError as error:
+        return [f"{counts.folder} ({error.strerror}): {files.remedy(error)}, then delete it."]
+    return []
 
 
 def _erase_files(workspace: Workspace, note_id: str, found: Selection) -> list[str]:

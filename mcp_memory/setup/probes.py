@@ -38,7 +38,7 @@ def try_server(root: str, command: Sequence[str]) -> Diagnosis:
     arguments = [argument.replace("${workspaceFolder}", root) for argument in command[1:]]
     if arguments[0] != "serve":
         return Diagnosis(Health.FAULT, subject, "Its first argument is not `serve`.", "Correct its args.")
-    environment = os.environ | {"MCP_MEMORY_SEMANTIC": "off"}
+    environment = os.environ | {"MCP_MEMORY_SEMANTIC": "off", "MCP_MEMORY_STATS": "off"}
     if _answers_a_search(StdioServerParameters(command=program, args=arguments, cwd=root, env=environment)):
         return Diagnosis(Health.OK, subject, "started and answered a search")
     fix = f"Run `mcp-memory {' '.join(arguments)}` to see why."

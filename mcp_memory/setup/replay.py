@@ -48,7 +48,7 @@ def _environment(home: str) -> dict[str, str]:
     """Run by an agent or by git, `doctor` inherits variables that would lead a hook to the real repository."""
     prefixes = ("GIT_", "MCP_MEMORY_", *map(str.upper, clients.CLIENTS))
     kept = {name: value for name, value in os.environ.items() if not name.startswith(prefixes)}
-    return kept | {"MCP_MEMORY_HOME": home, "MCP_MEMORY_SEMANTIC": "off"}
+    return kept | {"MCP_MEMORY_HOME": home, "MCP_MEMORY_SEMANTIC": "off", "MCP_MEMORY_STATS": "off"}
 
 
 class Replay:

@@ -11,8 +11,9 @@ import { scopesTab } from "./scopes/tab.js";
 import { linkTo, onMove, place } from "./shell/address.js";
 import { make } from "./shell/dom.js";
 import { complain } from "./shell/status.js";
+import { statsTab } from "./stats/tab.js";
 
-const TABS = { scopes: scopesTab, review: reviewTab, notes: notesTab };
+const TABS = { scopes: scopesTab, review: reviewTab, notes: notesTab, stats: statsTab };
 const REFRESH_MILLISECONDS = 15_000;
 
 const lastPlaces = {}; // so that a tab opens where it was left
