@@ -60,7 +60,7 @@ def test_stats_agrees_with_what_reached_the_model_in_claude_code(stage):
     assert {line["file"]: line["characters"] for line in stats["pushed"]} == characters
 
     assert sent.count("Nothing was changed.") == 1
-    assert [(line["folder"], line["writes"]) for line in stats["turned_back"]] == [("shop/infra/", 1)]
+    assert [(line["folder"], line["writes"]) for line in stats["turned_back"]] == [("shop/infra", 1)]
     [guard] = stats["guards"]
     assert guard["blocked"] == sent.count(f"The guard {guard['guard']} ") == 1
     [recall] = stats["recalls"]

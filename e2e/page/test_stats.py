@@ -30,8 +30,8 @@ def note(repo):
     hooks = Hooks(repo)
     hooks.touch("Write", "billing/invoice.py")
     hooks.bash("terraform apply")
-    hooks.failed("pytest billing", ERROR)
-    hooks.passed("pytest billing")
+    hooks.failed("pytest billing/", ERROR)
+    hooks.passed("pytest billing/")
     for call in "ab":
         hooks.failed("make", f"ImportError: no module {MARKUP}", tool_use_id=call)
     repo.note("docs", "Nobody goes here.", "Unseen")

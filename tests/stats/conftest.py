@@ -48,7 +48,7 @@ class Shop:
     def conversation(self, name):
         return Hooks(self.project, name, self.clock)
 
-    def fail(self, output=ERROR, command="pytest jobs", hooks=None):
+    def fail(self, output=ERROR, command="pytest jobs/", hooks=None):
         return (hooks or self.hooks).failed(command, output, tool_use_id=f"call-{next(self._calls)}")
 
     def stats(self, since=None):

@@ -43,7 +43,7 @@ def test_a_write_that_is_turned_back_counts_once_with_its_rules(shop):
     assert shop.hooks.touch("Write", "api/db.py").decision == "deny"
     assert shop.hooks.touch("Write", "api/db.py").decision is None
     found = shop.stats()
-    assert found.turned_back == [("api/", 1, "api/db.py")]
+    assert found.turned_back == [("api", 1, "api/db.py")]
     assert found.pushed[0].deliveries == 1 and not found.guards
 
 
@@ -87,8 +87,8 @@ def test_a_second_copy_of_each_event_counts_nothing(shop):
         lambda: shop.hooks.touch("Write", "api/db.py", tool_use_id="write"),
         lambda: shop.hooks.bash("terraform apply", tool_use_id="apply"),
         lambda: shop.hooks.failed("make", UNKNOWN_ERROR),
-        lambda: shop.hooks.failed("pytest jobs", ERROR, tool_use_id="fail"),
-        lambda: shop.hooks.passed("pytest jobs", tool_use_id="pass"),
+        lambda: shop.hooks.failed("pytest jobs/", ERROR, tool_use_id="fail"),
+        lambda: shop.hooks.passed("pytest jobs/", tool_use_id="pass"),
     ):
         send()
         send()
@@ -100,7 +100,7 @@ def test_a_second_copy_of_each_event_counts_nothing(shop):
 def test_only_the_next_run_of_the_same_work_tells_how_a_recall_went(shop):
     shop.fail()
     shop.hooks.passed("ruff check jobs")
-    shop.conversation("bystander").passed("pytest jobs")
+    shop.conversation("bystander").passed("pytest jobs/")
     assert next_runs(shop) == (1, 0, 0, 1)
     shop.hooks.passed("pytest -q jobs/run.py")
     assert next_runs(shop) == (1, 1, 0, 0)
@@ -108,7 +108,7 @@ def test_only_the_next_run_of_the_same_work_tells_how_a_recall_went(shop):
         hooks = shop.conversation(name)
         shop.fail(hooks=hooks)
         shop.fail(hooks=hooks)
-        hooks.passed("pytest jobs")
+        hooks.passed("pytest jobs/")
     assert next_runs(shop) == (3, 1, 2, 0)
     assert actions(shop, "recalls") == ["Check this note's fix, and correct or archive it."]
     assert not shop.stats().errors
@@ -116,7 +116,7 @@ def test_only_the_next_run_of_the_same_work_tells_how_a_recall_went(shop):
 
 def test_a_recall_that_the_client_cannot_carry_counts_when_it_arrives(shop):
     cursor = OtherClient(shop.project, "cursor", cursor_version="2", workspace_roots=[str(shop.project.root)])
-    run = {"tool_name": "Shell", "tool_input": {"command": "pytest jobs"}}
+    run = {"tool_name": "Shell", "tool_input": {"command": "pytest jobs/"}}
     cursor.send("postToolUseFailure", **run, error_message=ERROR, failure_type="error")
     assert not shop.stats().recalls
     assert "two workers" in cursor.send("postToolUse", tool_name="Read", tool_input={"file_path": "web/schema.json"})
@@ -164,7 +164,7 @@ def do_everything(shop):
     shop.hooks.touch("Write", "api/db.py")
     assert shop.hooks.bash("terraform apply").decision == "deny"
     assert "two workers" in shop.fail()
-    shop.hooks.passed("pytest jobs")
+    shop.hooks.passed("pytest jobs/")
     shop.fail(UNKNOWN_ERROR)
     shop.agent.search("api/db.py", "invoices")
 

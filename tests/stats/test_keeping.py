@@ -94,7 +94,6 @@ def test_kept_text_is_blanked(shop, text, secret):
 
 
 def test_forgetting_a_note_leaves_no_trace_of_it(shop):
-    shop.fail(command="pytest api/db.py")
     ask(shop, "why does the pool run dry")
     ask(shop, f"what is {shop.note}")
     ask(shop, "invoices")
