@@ -84,7 +84,8 @@ def _recall(line: RecalledNote) -> Bar:
 
 
 def _error(line: UnknownError) -> Bar:
-    detail = f"`{line.command}` at {line.path}, in {counted(line.conversations, 'conversation')}, last {line.last_day}"
+    conversations = counted(line.conversations, "conversation")
+    detail = f"`{line.command}` at {_place(line.path)}, in {conversations}, last {line.last_day}"
     if line.conversations == 1:
         return Bar(line.error, line.failures, detail, "Write a note if it comes back in another conversation.", False)
     return Bar(line.error, line.failures, detail, "Write a note with this error as its symptom.", True)
@@ -94,7 +95,8 @@ def _question(line: OpenQuestion) -> Bar:
     action = "Write a note or a rule that answers it."
     if line.other_scope:
         action = f"A note in {line.other_scope} may answer it. Widen that note's scope, or write one here."
-    return Bar(line.question, line.times, f"about {line.path}, last {line.last_day}", action, line.times > 1)
+    detail = f"asked at {_place(line.path)}, last {line.last_day}"
+    return Bar(line.question, line.times, detail, action, line.times > 1)
 
 
 def _unshown(line: UnshownNote) -> Bar:
@@ -102,6 +104,10 @@ def _unshown(line: UnshownNote) -> Bar:
     if line.days < _DAYS_TO_BE_SHOWN:
         return Bar(line.title, line.days, detail, "Give it time: it is new.", False)
     return Bar(line.title, line.days, detail, "Archive this note, or correct its scope.", True)
+
+
+def _place(path: str) -> str:
+    return "the root" if path == "." else path
 
 
 CHARTS = (

@@ -57,7 +57,7 @@ def stats(workspace: Workspace, since: str | None) -> Stats:
         turned_back=list(_turned_back(by_topic[Topic.HOLD])),
         guards=list(_guards(by_topic[Topic.GUARD])),
         recalls=list(_recalls(by_topic[Topic.RECALL], by_topic[Topic.RERUN], notes)),
-        errors=sorted(_errors(by_topic[Topic.ERROR], notes), key=lambda line: -line.conversations),
+        errors=sorted(_errors(workspace, by_topic[Topic.ERROR]), key=lambda line: -line.conversations),
         questions=list(_questions(by_topic[Topic.QUESTION])),
         never_shown=sorted(_never_shown(workspace, notes), key=lambda line: (-line.days, line.title)),
     )
@@ -119,15 +119,19 @@ def _recalls(recalls: _Dated, reruns: _Dated, notes: list[Record]) -> Iterator[R
         )
 
 
-def _errors(dated: _Dated, notes: list[Record]) -> Iterator[UnknownError]:
+def _errors(workspace: Workspace, dated: _Dated) -> Iterator[UnknownError]:
     """One that has been given a note since is left out."""
-    symptoms = {record.entry.note.symptom for record in notes if record.is_current}
     for counts, latest, last_day in _grouped(dated, normalised):
-        error = normalised(latest.subject)
-        if len(counts) < 2 or any(is_same_error(symptom, error) for symptom in filter(None, symptoms)):
+        if len(counts) < 2 or _has_a_note(workspace, latest.subject):
             continue
         conversations = len({count.conversation for count in counts})
         yield UnknownError(latest.subject, latest.detail, len(counts), conversations, last_day, latest.path)
+
+
+def _has_a_note(workspace: Workspace, error: str) -> bool:
+    plain = normalised(error)
+    found = workspace.index.notes_with_symptom(error, lambda symptom: is_same_error(symptom, plain))
+    return any(record.is_current for record in found.records(workspace.today))
 
 
 def _questions(dated: _Dated) -> Iterator[OpenQuestion]:

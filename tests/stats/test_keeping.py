@@ -95,7 +95,8 @@ def test_kept_text_is_blanked(shop, text, secret):
 
 def test_forgetting_a_note_leaves_no_trace_of_it(shop):
     ask(shop, "why does the pool run dry")
-    ask(shop, f"what is {shop.note}")
+    unblanked = Count(Topic.QUESTION, f"what was decided about {shop.note} last spring")
+    Counts(Repo(str(shop.project.root))).add([unblanked], shop.clock.day())
     ask(shop, "invoices")
     shop.fail()
     shop.fail(UNKNOWN_ERROR, command="make")

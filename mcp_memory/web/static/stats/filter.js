@@ -33,7 +33,7 @@ export function dayFilter(choose) {
     for (const { days, element } of spans) element.ariaPressed = String(since === firstDay(days, until));
   }
 
-  const ownDay = make("span", {}, make("label", {}, "Since ", input), " ", make("button", {}, "Show"));
+  const ownDay = make("span", {}, make("label", {}, "Since", input), make("button", {}, "Show"));
   const element = make("form", { className: "actions", onsubmit }, spans.map((span) => span.element), ownDay);
   return { element, show };
 }
