@@ -26,7 +26,7 @@ _OUTRIGHT = re.compile(
     r"(?P<verb>run|use|call|import|edit|modify|touch) (?:(?:anything|files) (?:under|in) )?"
     r"(?P<names>`[^`]+`(?:(?:,? or|,? nor|,) (?:deprecated )?`[^`]+`)*)"
     r"(?P<manner> directly| manually| by hand)?"
-    r"(?:[.!]?$|\s*[;—–]|\s-+\s|,? (?:as it|because|since)\b|, (?:always )?use\b| \((?:deprecated|use|it)\b)"
+    r"(?:[.!]?$|\s*[;—–]|:\s|\s-+\s|,? (?:as it|because|since)\b|, (?:always )?use\b| \((?:deprecated|use|it)\b)"
 )
 _CONDITION = re.compile(r"(?i)\b(?:unless|except|exceptions?|if|when|whenever|while|until|without|only for)\b")
 _EXCEPTION = re.compile(r"(?i)\b(?:unless|except|exceptions?)\b")

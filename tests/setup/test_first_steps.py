@@ -53,6 +53,7 @@ def test_an_empty_repository_is_offered_no_search(project):
     ("rule", "expected"),
     [
         ("**Never** run `pnpm add`.", [{"scope": "api", "command": "pnpm add"}]),
+        ("Never run `terraform apply`: CI does.", [{"scope": "api", "command": "terraform apply"}]),
         ("Edit package.json — do NOT use `pnpm add` as it\nbreaks.", [{"scope": "api", "command": "pnpm add"}]),
         ("Do not edit `gen/` or `missing/` by hand.", [{"edit": "api/gen/**"}]),
         ("Never use `process.env` directly.", [{"edit": "api/**/*.ts", "adds_code": "process.env", "action": "ask"}]),
