@@ -8,6 +8,7 @@ from mcp_memory.notes.screening import Screened, screen
 from mcp_memory.repo.globs import note_scope
 from mcp_memory.repo.repo import Repo
 from mcp_memory.search import names
+from mcp_memory.search.name_batch import NameBatch
 
 _CLAIM_NOTHING_OF_CODE = (Kind.LOG, Kind.TASK, Kind.VIOLATION)
 
@@ -23,7 +24,7 @@ def screened(note: Note) -> Screened:
     return result
 
 
-def admit(repo: Repo, proposed: Note) -> tuple[Note, Admission]:
+def admit(repo: Repo, proposed: Note, batch: NameBatch | None = None) -> tuple[Note, Admission]:
     """The note as it will be kept, and what its author should know about the difference."""
     result = screened(proposed)
     if _is_emptied(proposed.title, result.note.title) or _is_emptied(proposed.body, result.note.body):
@@ -35,16 +36,17 @@ def admit(repo: Repo, proposed: Note) -> tuple[Note, Admission]:
         return note.with_status(Status.QUARANTINED, result.suspicion), admission
     if note.closes or note.kind in _CLAIM_NOTHING_OF_CODE:
         return note, admission
-    return with_anchors(repo, note), admission
+    return with_anchors(repo, note, batch), admission
 
 
 def _is_emptied(given: str, kept: str) -> bool:
     return kept != given and not kept.strip()
 
 
-def with_anchors(repo: Repo, note: Note) -> Note:
+def with_anchors(repo: Repo, note: Note, batch: NameBatch | None = None) -> Note:
     """Record which of the names that the note uses are in the code today."""
     wanted = names.named_in(note)
-    found = names.near(repo, wanted, note_scope(note.scope), [cited.path for cited in note.evidence])
+    batch = batch or NameBatch(repo, [])
+    found = batch.near(wanted, note_scope(note.scope), [cited.path for cited in note.evidence])
     anchors = [name for name in wanted if name in found]
     return note._replace(anchors=tuple(anchors[: names.MAX_ANCHORS]))

@@ -19,6 +19,7 @@ from mcp_memory.intake.subjects import Subjects
 from mcp_memory.notes.ids import derived_id
 from mcp_memory.notes.record import Kind, Note, Origin, Privacy, Source, Status
 from mcp_memory.repo import paths
+from mcp_memory.search.name_batch import NameBatch
 from mcp_memory.search.visibility import Audience, Viewer
 from mcp_memory.workspace import Workspace
 
@@ -44,12 +45,15 @@ class _Import:
         self._subjects = Subjects(workspace)
         self._room = proposals.MAX_WAITING - _LEFT_FOR_AGENTS - workspace.index.waiting_count()
         self._taken: set[str] = set()
+        self._names: NameBatch | None = None
 
     def run(self, readings: list[Reading]) -> list[Imported]:
         steps = [step for reading in readings for step in self._plan(reading)]
         pending = [step for step in steps if isinstance(step, _Pending)]
         if len(pending) > self._room:
             pending = _newest_first(self._workspace, pending)
+        texts = [f"{step.item.title}\n{step.item.body}" for step in pending if step.item.kind != Kind.LOG]
+        self._names = NameBatch(self._workspace.repo, texts)
         results = [self._try(step)._replace(unit=_unit_of(step.item)) for step in pending]
         return [*results, *(step for step in steps if isinstance(step, Imported))]
 
@@ -215,7 +219,7 @@ class _Import:
         note = note._replace(id=pending.id, source=Source(Origin.IMPORT, imported_from=file.source))
         if item.kind == Kind.LOG and item.day:
             note = note._replace(created=item.day)
-        admitted, changes = admission.admit(repo, note)
+        admitted, changes = admission.admit(repo, note, self._names)
         if changes.has_dates_written_out and not item.day:
             # Its "today" is not the day of the import.
             as_written = admission.screened(note).note

@@ -1,17 +1,15 @@
 """Which part of the code uses a name. The code is read once, when a note first asks."""
 
-import contextlib
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from functools import cached_property
 
-from mcp_memory.disk import files
-from mcp_memory.errors import Unreadable
 from mcp_memory.intake import mentions
 from mcp_memory.intake.layout import RepoLayout, is_documentation, only_tries_code
 from mcp_memory.repo.repo import Repo
 from mcp_memory.repo.scope import common_ancestor, holds, lineage, parent
+from mcp_memory.search.name_batch import words_in_file
 
 _MAX_FILES = 30_000
 _MAX_FILE_BYTES = 200_000  # a larger one was not written by hand
@@ -25,7 +23,6 @@ _NOT_CODE = re.compile(
     r"(?i)\.(?:mdx?|mdc|markdown|rst|adoc|txt|jsonl?|csv|lock|log|snap|svg|png|jpe?g|gif|webp|pdf)$"
     r"|(?:^|/)(?:\.(?!github/)[^/]+|node_modules|vendor|third[-_]party)/"
 )
-_ONLY_NAMES = bytes(byte if re.match(rb"\w", bytes([byte])) else ord(" ") for byte in range(256))
 
 
 class NameUses:
@@ -105,10 +102,7 @@ class NameUses:
     def _names_in(self, paths: list[str]) -> Iterable[str]:
         words: set[bytes] = set()
         for path in paths:
-            with contextlib.suppress(Unreadable):
-                data = files.read_bytes(self._repo.absolute(path), _MAX_FILE_BYTES)
-                if b"\0" not in data:
-                    words.update(data.translate(_ONLY_NAMES).split())
+            words |= words_in_file(self._repo, path, _MAX_FILE_BYTES)
         return filter(mentions.is_compound, map(bytes.decode, words))
 
 

@@ -81,7 +81,7 @@ def _files_to_search(repo: Repo, names: list[str], scope: Scope) -> Iterable[str
     try:
         return files_naming(repo, names, prefixes)
     except GitFailed:
-        return _files_nearby(repo, prefixes, folders_above(prefixes))
+        return files_nearby(repo.tree.files(), prefixes)
 
 
 def folders_above(prefixes: Iterable[str]) -> set[str]:
@@ -94,7 +94,8 @@ def files_naming(repo: Repo, names: list[str], prefixes: set[str]) -> list[str]:
     return repo.git.files_with_words(names, prefixes, folders_above(prefixes), excluded)
 
 
-def _files_nearby(repo: Repo, prefixes: set[str], folders_above: set[str]) -> Iterator[str]:
-    for path in repo.tree.files():
-        if parent(path) in folders_above or any(holds(prefix, path) for prefix in prefixes):
+def files_nearby(paths: Iterable[str], prefixes: set[str]) -> Iterator[str]:
+    above = folders_above(prefixes)
+    for path in paths:
+        if parent(path) in above or any(holds(prefix, path) for prefix in prefixes):
             yield path

@@ -175,4 +175,4 @@ def test_a_link_in_a_subagents_memory_is_not_followed(project, tmp_path_factory)
     outside.write_text(FILLER)
     project.write(".claude/agent-memory/reviewer/sums.md", f"# Stale sums\n{NAMES}")
     (project.root / ".claude/agent-memory/reviewer/diary.md").symlink_to(outside)
-    assert [result.title for result in imported(project, {})] == ["Stale sums"]
+    assert [result.title for result in imported(project, {}) if result.outcome == "new"] == ["Stale sums"]

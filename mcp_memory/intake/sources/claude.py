@@ -31,11 +31,10 @@ def usual_folders(repo: Repo) -> list[str]:
 
 
 def subagent_memory(repo: Repo) -> SourceListing:
-    """What subagents keep in the repository. A link is not followed, as whoever can commit chooses its target."""
+    """What subagents keep in the repository."""
     folder = repo.absolute(".claude")
     names = [f"{top}/{name}" for top in SUBAGENT_FOLDERS for name in names_below(os.path.join(folder, top))]
-    inside = [name for name in names if repo.real(f".claude/{name}") == f".claude/{name}"]
-    return listing(folder, inside, is_markdown)
+    return listing(folder, names, is_markdown)
 
 
 def _chosen_folder(repo: Repo, home: str) -> str | None:

@@ -3,6 +3,7 @@
 import glob
 import os
 from collections.abc import Iterator
+from pathlib import Path
 from typing import NamedTuple
 
 from mcp_memory.disk import files
@@ -14,6 +15,7 @@ from mcp_memory.intake.sources.record import Found, Omission, SourceFile, Source
 from mcp_memory.repo.repo import Repo
 
 _MAX_BYTES = 64 * 2**20
+_LINK = "It is reached by a link that leaves the repository's own files. Give its real path to import it."
 _READERS = {
     ImportKind.CLAUDE: claude.READER,
     ImportKind.SERENA: serena.READER,
@@ -108,6 +110,9 @@ def _read_all(repo: Repo, kind: ImportKind, listing: SourceListing) -> Iterator[
     locations = {name: os.path.abspath(os.path.join(listing.folder, name)) for name in listing.names}
     everything = frozenset(locations.values())
     for name, location in locations.items():
+        if _is_led_astray(repo, location):
+            yield _left_out(kind, name, _LINK)
+            continue
         path = repo.relative(os.path.realpath(location))
         # A write-up has one name, by whichever path it was given.
         source = f"{kind}:{path if path and kind == ImportKind.MARKDOWN else name}"
@@ -122,4 +127,18 @@ def _read_all(repo: Repo, kind: ImportKind, listing: SourceListing) -> Iterator[
         reason = "It is not Markdown."
         if write_ups.is_markdown(name):
             reason = "It is not one of the workspace's memory files. Give its path to import it."
-        yield Reading(kind, SourceFile(f"{kind}:{name}", name, "", None, frozenset()), [Omission(reason)])
+        yield _left_out(kind, name, reason)
+
+
+def _left_out(kind: ImportKind, name: str, reason: str) -> Reading:
+    return Reading(kind, SourceFile(f"{kind}:{name}", name, "", None, frozenset()), [Omission(reason)])
+
+
+def _is_led_astray(repo: Repo, location: str) -> bool:
+    """Whoever can commit chooses a link's target, so it must not be outside, in `.git`, or ignored as `.env` is."""
+    steps = [Path(location), *Path(location).parents]
+    links = [step for step in steps if step.is_symlink()]
+    if all(repo.relative(os.path.realpath(link.parent)) is None for link in links):
+        return False
+    target = repo.relative(os.path.realpath(location))
+    return target is None or target not in repo.tree.files()
