@@ -212,11 +212,11 @@ class Curator:
     def stats(self, since: str | None = None) -> Stats:
         return self._do(stats.stats, since)
 
-    def lint(self, ignored: Iterable[str] = ()) -> list[Finding]:
+    def lint(self, ignored: Iterable[str] = (), with_advice: bool = False) -> list[Finding]:
         skipped = set(ignored)
         if unknown := skipped - lint.CHECKS.keys():
             raise WrongCall(f"There is no check {min(unknown)!r}. The checks are {', '.join(lint.CHECKS)}.")
-        return self._do(lint.run, skipped)
+        return self._do(lint.run, skipped, with_advice)
 
     def check_branch(self, base: str | None = None) -> Checked:
         return breaches.on_branch(self._workspace.repo, base)

@@ -40,7 +40,7 @@ def command(repo: Repo, base: str | None, staged: bool, text: str | None, form: 
         checked = curator.check_branch(base)
     findings = [Finding(*objection) for objection in checked.objections]
     say(inert_in_a_log(checked.summary), err=True)
-    if output := FORMATS["json" if as_json else form](findings):
+    if output := FORMATS["json" if as_json else form](findings, repo):
         say(output)
     if findings:
         raise SystemExit(1)

@@ -3,8 +3,22 @@
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from mcp_memory.lint import examples, guards, hidden_agents, misread, notes, references, scoping, text
+from mcp_memory.lint import (
+    duplicates,
+    examples,
+    guards,
+    hidden_agents,
+    imports,
+    links,
+    misread,
+    notes,
+    scoping,
+    secrets,
+    sizes,
+    stale,
+)
 from mcp_memory.lint.checkout import Checkout, Fault
+from mcp_memory.lint.grouping import grouped
 from mcp_memory.workspace import Workspace
 
 
@@ -20,6 +34,14 @@ class Finding(NamedTuple):
     cause: str
     fix: str
 
+    @property
+    def message(self) -> str:
+        """The fix may be a guard's reason, which people end as they like, or leave out."""
+        message = f"{self.cause}. {self.fix}".rstrip()
+        if message.endswith((".", "?", "!")):
+            return message
+        return f"{message}."
+
 
 CHECKS = {
     "unreadable": Check(scoping.unreadable, "A rule file or the config cannot be used."),
@@ -29,12 +51,12 @@ CHECKS = {
     "hidden-agents-md": Check(
         hidden_agents.hidden_agents_md, "A CLAUDE.md keeps Claude Code from loading an AGENTS.md."
     ),
-    "broken-import": Check(references.broken_imports, "An @import names no file in the repository."),
-    "broken-link": Check(references.broken_links, "A link names no file."),
-    "stale-reference": Check(references.stale_references, "A rule names a file that git shows was deleted or renamed."),
-    "size-cap": Check(text.size_caps, "Rules are past what Codex or Windsurf reads."),
-    "duplicate-text": Check(text.duplicates, "Two rule files that apply to the same files hold the same text."),
-    "secret": Check(text.secrets, "A rule or note seems to hold a credential."),
+    "broken-import": Check(imports.broken_imports, "An @import names no file in the repository."),
+    "broken-link": Check(links.broken_links, "A link names no file."),
+    "stale-reference": Check(stale.stale_references, "A rule names a file that git shows was deleted or renamed."),
+    "size-cap": Check(sizes.size_caps, "Rules are past what Codex or Windsurf reads."),
+    "duplicate-text": Check(duplicates.duplicates, "One client is given the same text by several rule files."),
+    "secret": Check(secrets.secrets, "A rule or note seems to hold a credential."),
     "invalid-note": Check(notes.invalid_notes, "A committed note is unreadable, quarantined or private."),
     "unapproved-note": Check(notes.unapproved_notes, "A committed note has no approval."),
     "altered-note": Check(notes.altered_notes, "A committed note was edited after its approval."),
@@ -45,18 +67,24 @@ CHECKS = {
 }
 
 
-def run(workspace: Workspace, ignored: Iterable[str] = ()) -> list[Finding]:
+def run(workspace: Workspace, ignored: Iterable[str] = (), with_advice: bool = False) -> list[Finding]:
     """The findings of each check that neither `ignored` nor the config switches off, by path and line."""
     checkout = Checkout(workspace)
     skipped = {*ignored, *checkout.config.lint_ignore}
-    found = set()
+    faults = []
     for name, check in CHECKS.items():
         if name in skipped:
             continue
         for fault in check.run(checkout):
-            found.add(Finding(fault.path, fault.line, name, fault.cause, fault.fix))
+            if with_advice or not _is_advice(checkout, name, fault):
+                faults.append((fault, name))
+    found = {Finding(fault.path, fault.line, name, fault.cause, fault.fix) for fault, name in grouped(faults)}
     for name in checkout.config.lint_ignore:
         if name not in CHECKS:
             cause = f"lint_ignore names {name!r}, which is no check"
             found.add(Finding(".memory/config.toml", 1, "unreadable", cause, "See `mcp-memory lint --list`"))
     return sorted(found)
+
+
+def _is_advice(checkout: Checkout, check: str, fault: Fault) -> bool:
+    return fault.is_advice or (check != "secret" and checkout.is_in_a_skill(fault.path))

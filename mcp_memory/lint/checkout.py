@@ -3,6 +3,7 @@
 import os
 import re
 from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
@@ -33,6 +34,8 @@ class Fault(NamedTuple):
     line: int
     cause: str
     fix: str
+    subject: str = ""  # faults with the same subject are one finding. It is never shown
+    is_advice: bool = False  # True if it is often meant, or seldom worth the work
 
     @classmethod
     def of(cls, problem: Problem) -> "Fault":
@@ -107,6 +110,18 @@ class Checkout:
         for folder in set(map(parent, self.paths)):
             found.update(lineage(folder))
         return found
+
+    @cached_property
+    def by_name(self) -> dict[str, list[str]]:
+        """Files and folders, by the last part of their paths."""
+        found = defaultdict(list)
+        for path in self.existing:
+            found[path.rpartition("/")[2]].append(path)
+        return dict(found)
+
+    def is_in_a_skill(self, path: str) -> bool:
+        """A skill's files are read when it is used, whatever their names, and are mostly copied from elsewhere."""
+        return any(self.has(join(folder, "SKILL.md")) for folder in lineage(parent(path))[1:])
 
     def has(self, path: str) -> bool:
         return path in self.existing

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 
+from mcp_memory.errors import Unreadable
 from mcp_memory.lint.checkout import Checkout, Fault, Rule
 from mcp_memory.repo.scope import folder_scope, parent
 from mcp_memory.rules import quirks
-from mcp_memory.rules.dialects import DIALECTS, FALLBACK
+from mcp_memory.rules.dialects import DIALECTS, FALLBACK, SCOPE_KEYS
 
 
 def misread(checkout: Checkout) -> Iterator[Fault]:
@@ -19,11 +20,23 @@ def misread(checkout: Checkout) -> Iterator[Fault]:
 
 
 def _in_rule_folder(checkout: Checkout, rule: Rule) -> Iterator[Fault]:
-    found = quirks.find(rule.dialect, rule.head, rule.text)
+    # A habit that runs through many files is one fault.
+    for quirk in quirks.find(rule.dialect, rule.head, rule.text):
+        is_moot = rule.file.is_automatic and _is_meant_for_every_file(rule)
+        yield Fault(rule.file.real, quirk.line, quirk.cause, quirk.fix, subject=quirk.cause, is_advice=is_moot)
     if rule.dialect.file_quirks:
-        found += rule.dialect.file_quirks(rule.head, rule.base, rule.file.scope, checkout)
-    for quirk in found:
-        yield Fault(rule.file.real, quirk.line, quirk.cause, quirk.fix)
+        # These only give a rule to a few files more than were meant.
+        for quirk in rule.dialect.file_quirks(rule.head, rule.base, rule.file.scope, checkout):
+            yield Fault(rule.file.real, quirk.line, quirk.cause, quirk.fix, subject=quirk.cause, is_advice=True)
+
+
+def _is_meant_for_every_file(rule: Rule) -> bool:
+    """By globs such as `**/*`, so that no scope is there to lose."""
+    try:
+        globs = rule.head.globs(*SCOPE_KEYS)
+    except Unreadable:
+        return False
+    return any(glob.text in ("*", "**", "**/*") for glob in globs) and rule.file.scope == folder_scope(rule.base)
 
 
 def _in_lone_file(checkout: Checkout, rule: Rule) -> Iterator[Fault]:
@@ -35,7 +48,9 @@ def _in_lone_file(checkout: Checkout, rule: Rule) -> Iterator[Fault]:
         fix = "Move the text to a scoped rule"
         if FALLBACK.template:
             fix += f", as in {parent(FALLBACK.template.path)}"
-        yield Fault(rule.file.real, field.line, cause, fix)
+        # Another tool's key is left over from the file that this one was copied from.
+        is_moot = field.key != rule.dialect.scope_key or _is_meant_for_every_file(rule)
+        yield Fault(rule.file.real, field.line, cause, fix, subject=cause, is_advice=is_moot)
 
 
 def _is_linked_from_rule_folder(checkout: Checkout, rule: Rule) -> bool:
@@ -48,7 +63,8 @@ def _in_import(checkout: Checkout, rule: Rule, importer: str) -> Iterator[Fault]
     if imports is None:
         return
     if file.import_fault:
-        yield Fault(importer, _line_of_import(checkout, importer, file.path), *file.import_fault)
+        cause, fix = file.import_fault
+        yield Fault(importer, _line_of_import(checkout, importer, file.path), cause, fix)
     elif imports.loses_scope and file.scope != folder_scope(rule.base):
         line = _line_of_import(checkout, importer, file.path)
         yield Fault(importer, line, imports.loses_scope.format(path=file.path), "Put the text in the rule")

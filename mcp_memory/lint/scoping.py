@@ -4,14 +4,18 @@ import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from difflib import get_close_matches
 
 from mcp_memory.errors import ProblemCode, Unreadable
-from mcp_memory.lint.checkout import Checkout, Fault
+from mcp_memory.lint import missing
+from mcp_memory.lint.checkout import Checkout, Fault, Rule
 from mcp_memory.repo.paths import MANIFESTS
-from mcp_memory.repo.scope import Pattern, Scope, Target, join, match
+from mcp_memory.repo.scope import Pattern, Scope, Target, join, match, parent
 from mcp_memory.rules.dialects import DIALECTS, SCOPE_KEYS
 from mcp_memory.rules.header import Header
 from mcp_memory.rules.locations import LOCATIONS, holds_rules
+
+_MIN_LIKENESS = 0.8
 
 
 def unreadable(checkout: Checkout) -> Iterator[Fault]:
@@ -24,7 +28,13 @@ def never_loaded(checkout: Checkout) -> Iterator[Fault]:
     loaded = {rule.file.real for rule in checkout.rules}
     for fault in (*_not_in_capitals(checkout), *_misnamed(checkout)):
         if fault.path not in loaded and not match(checkout.config.exclude, Target(fault.path)):
-            yield fault
+            yield fault._replace(subject=fault.cause, is_advice=_is_pointed_to(checkout, fault.path))
+
+
+def _is_pointed_to(checkout: Checkout, path: str) -> bool:
+    """A file that a rule names is a page for the agent to open."""
+    name = posixpath.basename(path)
+    return any(path in rule.text or f"/{name}" in rule.text for rule in checkout.texts)
 
 
 def _not_in_capitals(checkout: Checkout) -> Iterator[Fault]:
@@ -36,9 +46,16 @@ def _not_in_capitals(checkout: Checkout) -> Iterator[Fault]:
     for path in checkout.paths:
         folder, _, name = path.rpartition("/")
         proper = spellings.get(name.lower())
+        if not proper or holds_rules(path) or _is_link_to_a_rule(checkout, path):
+            continue
         # Outside a project's own folder, such a name is more likely a page about agents than a rule for them.
-        if proper and not holds_rules(path) and (_is_project(checkout, folder) or _is_tools_own(folder, proper)):
+        if _is_project(checkout, folder) or _is_tools_own(folder, proper):
             yield Fault(path, 1, "Clients load this name only in capitals", f"Rename it to {proper}")
+
+
+def _is_link_to_a_rule(checkout: Checkout, path: str) -> bool:
+    real = checkout.repo.real(path)
+    return real != path and any(rule.file.path == real for rule in checkout.rules)
 
 
 def _is_project(checkout: Checkout, folder: str) -> bool:
@@ -61,16 +78,39 @@ def _misnamed(checkout: Checkout) -> Iterator[Fault]:
 
 def dead_globs(checkout: Checkout) -> Iterator[Fault]:
     for rule in checkout.rules:
-        if not rule.is_in_rule_folder:
-            continue
-        line_of = _lines_of_globs(rule.head)
-        for glob, patterns in _patterns_by_glob(rule.file.scope).items():
-            if any(map(checkout.may_match, patterns)):
-                continue
-            cause = f"{glob} matches no file"
-            if rule.base:
-                cause += f" in {rule.base}"
-            yield Fault(rule.file.real, line_of.get(glob, 1), cause, _repair(checkout, patterns[0]))
+        if rule.is_in_rule_folder:
+            yield from _dead_globs_of(checkout, rule)
+
+
+def _dead_globs_of(checkout: Checkout, rule: Rule) -> Iterator[Fault]:
+    """Beside a glob that matches, a dead one is mostly kept in reserve, unless its folder moved or is misspelt."""
+    by_glob = _patterns_by_glob(rule.file.scope)
+    dead = {glob: patterns[0] for glob, patterns in by_glob.items() if not any(map(checkout.may_match, patterns))}
+    if len(dead) == len(by_glob):
+        mistaken = dead
+    else:
+        absent = {pattern.prefix for pattern in dead.values() if not checkout.has(pattern.prefix)}
+        lost = missing.once_tracked(checkout, absent) | {path for path in absent if _meant_by(checkout, path)}
+        mistaken = {glob: pattern for glob, pattern in dead.items() if pattern.prefix in lost}
+    spare = {glob: pattern for glob, pattern in dead.items() if glob not in mistaken}
+    if mistaken:
+        yield _dead_glob_fault(checkout, rule, mistaken)
+    if spare:
+        yield _dead_glob_fault(checkout, rule, spare)._replace(is_advice=True)
+
+
+def _dead_glob_fault(checkout: Checkout, rule: Rule, dead: dict[str, Pattern]) -> Fault:
+    first, *others = dead
+    cause = f"{first} matches no file"
+    if rule.base:
+        cause += f" in {rule.base}"
+    if others:
+        cause += f", nor does {' or '.join(others)}"
+    fix = "Correct or remove it"
+    folder = dead[first].prefix
+    if not checkout.has(folder) and (meant := _meant_by(checkout, folder) or missing.namesake(checkout, folder)):
+        fix += f"; {meant} exists"
+    return Fault(rule.file.real, _lines_of_globs(rule.head).get(first, 1), cause, fix, subject=cause)
 
 
 def _lines_of_globs(head: Header) -> dict[str, int]:
@@ -90,12 +130,15 @@ def _patterns_by_glob(scope: Scope) -> dict[str, list[Pattern]]:
     return by_glob
 
 
-def _repair(checkout: Checkout, pattern: Pattern) -> str:
-    fix = "Correct or remove it"
-    name = posixpath.basename(pattern.prefix)
-    if not name or checkout.has(pattern.prefix):
-        return fix
-    alike = [path for path in checkout.existing if path.endswith(f"/{name}")]
-    if len(alike) == 1:
-        return f"{fix}; {alike[0]} exists"
-    return fix
+def _meant_by(checkout: Checkout, path: str) -> str | None:
+    """For an absent path: the only one that ends with it, or one beside it that is spelt nearly the same."""
+    deeper = [other for other in checkout.by_name.get(posixpath.basename(path), []) if other.endswith(f"/{path}")]
+    if len(deeper) == 1:
+        return deeper[0]
+    absent = missing.first_missing(checkout, path)
+    beside = [posixpath.basename(other) for other in checkout.existing if parent(other) == parent(absent)]
+    for name in get_close_matches(posixpath.basename(absent), sorted(beside), cutoff=_MIN_LIKENESS):
+        respelt = join(parent(absent), name) + path.removeprefix(absent)
+        if checkout.has(respelt):
+            return respelt
+    return None

@@ -17,7 +17,7 @@ def find(dialect: Dialect, header: Header, text: str) -> list[Quirk]:
     quirks: list[Quirk] = []
     scope_fields = [field for key, field in header.fields.items() if key in SCOPE_KEYS]
     if scope_fields:
-        quirks += _borrowed_keys(dialect, scope_fields)
+        quirks += _borrowed_keys(dialect, header, scope_fields)
         if not text.startswith("---"):
             cause = "The client sees no frontmatter unless --- is the first line"
             quirks.append(Quirk(1, cause, "Remove what stands above it"))
@@ -28,12 +28,20 @@ def find(dialect: Dialect, header: Header, text: str) -> list[Quirk]:
     return quirks
 
 
-def _borrowed_keys(dialect: Dialect, scope_fields: list[HeaderField]) -> Iterator[Quirk]:
-    if any(field.key == dialect.scope_key for field in scope_fields):
+def _borrowed_keys(dialect: Dialect, header: Header, scope_fields: list[HeaderField]) -> Iterator[Quirk]:
+    if any(field.key == dialect.scope_key for field in scope_fields) or _says_always(dialect, header):
         return
     for field in scope_fields:
         if field.globs():
             yield Quirk(field.line, f"The client ignores `{field.key}:`, so the scope is lost", _key_fix(dialect))
+
+
+def _says_always(dialect: Dialect, header: Header) -> bool:
+    """Then the header is shared between tools, and each has been told what its author wants of it."""
+    if not dialect.always:
+        return False
+    key, value = dialect.always
+    return header.word(key) == value
 
 
 def _invented_keys(dialect: Dialect, header: Header) -> Iterator[Quirk]:

@@ -8,12 +8,16 @@ Hooks import this package after each failed command, so its patterns are compile
 that can start at many places is bounded, which keeps time linear.
 """
 
+from collections.abc import Iterator
 from itertools import chain
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from mcp_memory.notes.credentials.blanking import blanked
 
-__all__ = ["Credential", "blanked", "find"]
+if TYPE_CHECKING:
+    from mcp_memory.notes.credentials.values import Suspect
+
+__all__ = ["Credential", "blanked", "by_form", "by_place", "find"]
 
 
 class Credential(NamedTuple):
@@ -22,23 +26,39 @@ class Credential(NamedTuple):
 
 
 def find(text: str) -> Credential | None:
-    # Hooks need only `blanked`, and are spared these tables.
-    from mcp_memory.notes.credentials import carriers, columns, named, nearby, tokens, values
+    for token in by_form(text):
+        return token
+    for suspect in by_place(text):
+        return Credential(suspect.kind, _line_at(text, suspect.start))
+    return None
 
-    # The only letter whose lower case is longer would shift every position after it.
-    lowered = text.replace("İ", "I").lower()
-    for kind, start in tokens.find(text, lowered):
-        return Credential(kind, _line_at(text, start))
+
+def by_form(text: str) -> Iterator[Credential]:
+    """Those that their own form gives away."""
+    # Hooks need only `blanked`, and are spared these tables.
+    from mcp_memory.notes.credentials import tokens
+
+    for kind, start in tokens.find(text, _lowered(text)):
+        yield Credential(kind, _line_at(text, start))
+
+
+def by_place(text: str) -> "Iterator[Suspect]":
+    """Those that are known by what carries them."""
+    from mcp_memory.notes.credentials import carriers, columns, named, nearby, values
+
+    lowered = _lowered(text)
     candidates = chain(
         carriers.candidates(text, lowered),
         named.candidates(text, lowered),
         columns.candidates(text, lowered),
         nearby.candidates(text),
     )
-    for candidate in candidates:
-        if values.is_secret(candidate):
-            return Credential(candidate.kind, _line_at(text, candidate.start))
-    return None
+    return filter(values.is_secret, candidates)
+
+
+def _lowered(text: str) -> str:
+    # The only letter whose lower case is longer would shift every position after it.
+    return text.replace("İ", "I").lower()
 
 
 def _line_at(text: str, position: int) -> int:

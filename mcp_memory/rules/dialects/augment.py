@@ -20,5 +20,6 @@ DIALECT = Dialect(
         Location(".augment/guidelines.md"),
         Location(".augment-guidelines"),
     ),
+    always=("type", "always_apply"),
     trigger=_trigger,
 )

@@ -178,6 +178,7 @@ class Dialect(NamedTuple):
     # Reading a file in a folder of rules
     scope_key: str = ""  # the frontmatter key for globs, as the client spells it
     key_needs_mode: bool = False  # True if that key means nothing to the client without another
+    always: tuple[str, ...] = ()  # the frontmatter key and value that tell the client to load a rule for every file
     glob_style: Mapping[str, bool] = {}  # the fields of `repo.globs.Style` that differ from gitignore's
     trigger: Callable[["Header", str], Trigger] = globs_or_always  # is given `scope_key`; may raise `Unreadable`
     # Lint reports these, and hooks do not count on the client to load a rule that has one.

@@ -30,6 +30,7 @@ DIALECT = Dialect(
     ),
     scope_key="globs",
     glob_style={"names_float": False, "descendants": False},
+    always=("alwaysApply", "true"),
     trigger=_trigger,
     template=Template(".continue/rules/{name}.md", "globs: {list}"),
 )

@@ -30,6 +30,7 @@ DIALECT = Dialect(
         Location(".cursor/rules", suffixes=(".mdc", ".md")),
     ),
     scope_key="globs",
+    always=("alwaysApply", "true"),
     trigger=_trigger,
     quirks=_quirks,
     template=Template(".cursor/rules/{name}.mdc", "globs: {commas}\nalwaysApply: false"),

@@ -24,6 +24,7 @@ DIALECT = Dialect(
     locations=(Location(".kiro/steering", suffixes=(".md",)),),
     scope_key="fileMatchPattern",
     key_needs_mode=True,
+    always=("inclusion", "always"),
     trigger=_trigger,
     quirks=_quirks,
     template=Template(".kiro/steering/{name}.md", "inclusion: fileMatch\nfileMatchPattern: {list}"),

@@ -17,6 +17,7 @@ DIALECT = Dialect(
     name="trae",
     locations=(Location(".trae/rules", suffixes=(".md",)),),
     scope_key="globs",
+    always=("alwaysApply", "true"),
     trigger=_trigger,
     template=Template(".trae/rules/{name}.md", "alwaysApply: false\nglobs: {commas}"),
 )

@@ -27,6 +27,7 @@ DIALECT = Dialect(
         Location(".devin/rules", suffixes=(".md",)),
     ),
     scope_key="globs",
+    always=("trigger", "always_on"),
     trigger=_trigger,
     quirks=_quirks,
     size_cap=SizeCap("Windsurf", 12_000),

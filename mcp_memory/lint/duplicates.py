@@ -1,0 +1,82 @@
+"""The check on text that one client is given twice. Copies that are kept for different clients are no fault."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import combinations
+from typing import NamedTuple
+
+from mcp_memory.lint.checkout import Checkout, Fault, Rule
+from mcp_memory.repo.scope import Target, holds, match
+from mcp_memory.rules.dialects import DIALECTS
+from mcp_memory.text.plurals import counted
+
+_MIN_PASSAGE_CHARS = 120
+# Less than this is an opening line or a reminder, unless it is most of the file.
+_MIN_REPEATED_CHARS = 600
+
+
+class _Copy(NamedTuple):
+    """A passage that an earlier rule holds too."""
+
+    line: int
+    original: str
+    original_line: int
+    chars: int
+
+
+def duplicates(checkout: Checkout) -> Iterator[Fault]:
+    """The file nearest the root is taken for the original, and all its copies are one fault."""
+    for dialect in DIALECTS:
+        loaded = {rule.file.real: rule for rule in checkout.rules if rule.dialect is dialect and rule.file.is_automatic}
+        rules = sorted(loaded.values(), key=lambda rule: (len(rule.base), rule.file.real))
+        for path, copies in _copies_by_file(checkout, rules).items():
+            yield _fault(loaded[path], copies)
+
+
+def _fault(rule: Rule, copies: list[_Copy]) -> Fault:
+    first = min(copies)
+    cause = f"This passage is also at {first.original}:{first.original_line}, and one client loads both"
+    if len(copies) > 1:
+        cause += f"; the file repeats {counted(len(copies), 'passage')} in all"
+    repeated = sum(copy.chars for copy in copies)
+    is_slight = repeated < min(_MIN_REPEATED_CHARS, len(rule.text) / 2)
+    # Nobody works in a tool's hidden folder, so a file that covers only that folder is a copy for the tool.
+    is_for_a_tool = rule.base.startswith(".")
+    is_advice = is_slight or is_for_a_tool
+    return Fault(rule.file.real, first.line, cause, "Keep one copy", subject=first.original, is_advice=is_advice)
+
+
+def _copies_by_file(checkout: Checkout, rules: list[Rule]) -> dict[str, list[_Copy]]:
+    by_path = {rule.file.real: rule for rule in rules}
+    overlaps: dict[tuple[str, str], bool] = {}
+    copies: defaultdict[str, dict[int, _Copy]] = defaultdict(dict)
+    for words, line_in in _places_by_text(rules).items():
+        for pair in combinations(line_in, 2):
+            original, other = pair
+            if pair not in overlaps:
+                overlaps[pair] = _overlap(checkout, by_path[original], by_path[other])
+            if overlaps[pair]:
+                copies[other].setdefault(line_in[other], _Copy(line_in[other], original, line_in[original], len(words)))
+    return {path: list(by_line.values()) for path, by_line in copies.items()}
+
+
+def _places_by_text(rules: list[Rule]) -> dict[str, dict[str, int]]:
+    """The first line of each long passage, in each file that holds it."""
+    places: defaultdict[str, dict[str, int]] = defaultdict(dict)
+    for rule in rules:
+        for passage in rule.file.passages:
+            if len(passage.text) >= _MIN_PASSAGE_CHARS:
+                words = " ".join(passage.text.split())
+                places[words].setdefault(rule.file.real, passage.start)
+    return places
+
+
+def _overlap(checkout: Checkout, wider: Rule, other: Rule) -> bool:
+    if not holds(wider.base, other.base):
+        return False
+    for pattern in other.file.scope:
+        if pattern.negated:
+            continue
+        if any(match(wider.file.scope, Target(path)) for path in checkout.files_of(pattern)):
+            return True
+    return False

@@ -1,0 +1,87 @@
+"""The check on Markdown links."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from mcp_memory.lint import missing
+from mcp_memory.lint.checkout import Checkout, Fault, Rule
+from mcp_memory.lint.wording import Sentence
+from mcp_memory.repo import renames
+from mcp_memory.rules.markdown import matches_with_lines
+
+_LINK = re.compile(r"(?<![\w\]])\[[^\]\n]*\]\(\s*(<[^>\n]+>|(?:[^\s()]|\([^\s()]*\))+)(?:\s+\"[^\"]*\")?\s*\)")
+_HAS_FOLDER_OR_ENDING = re.compile(r"/|\.\w+$")
+_URL_OR_PLACEHOLDER = re.compile(r"^[\w+-]+:|^//|^~|[<{$*\0]|\.\.\.|(?:^|/)path/to/")
+_SITE_ROUTE = re.compile(r"/[^.]*")
+_HOST_AND_PATH = re.compile(r"(?:[a-z0-9-]+\.)+[a-z]{2,3}/")
+_LINE_NUMBERS = re.compile(r":\d+(?:[-:]\d+)?$")
+
+
+class _Link(NamedTuple):
+    rule: Rule
+    line: int
+    written: str
+    places: list[str]  # where it could lead
+    is_example: bool
+
+
+def broken_links(checkout: Checkout) -> Iterator[Fault]:
+    broken = []
+    for rule in missing.prose_rules(checkout):
+        for link in _links_to_files(rule):
+            if not any(missing.may_exist(checkout, place) for place in link.places):
+                broken.append(link)
+    gone = missing.once_tracked(checkout, (place for link in broken for place in link.places))
+    for link in broken:
+        yield _fault(checkout, link, gone)
+
+
+def _fault(checkout: Checkout, link: _Link, gone: set[str]) -> Fault:
+    target = next((place for place in link.places if place in gone), link.places[0])
+    fault = Fault(link.rule.file.real, link.line, f"The link to {link.written} names no file", "Correct or remove it")
+    if target in gone and (new := renames.new_name(checkout.repo, target)):
+        return fault._replace(fix=f"It is now {new}", subject=new)
+    if _HOST_AND_PATH.match(link.written):
+        return fault._replace(fix="If it is a web address, write https:// before it")
+    if posixpath.splitext(target)[1] and (meant := missing.namesake(checkout, target)):
+        return fault._replace(fix=f"{fault.fix}; {meant} exists", subject=meant, is_advice=link.is_example)
+    if target in gone:
+        return fault._replace(subject=missing.first_missing(checkout, target))
+    return fault._replace(subject=target, is_advice=_may_mean_no_file_here(link))
+
+
+def _may_mean_no_file_here(link: _Link) -> bool:
+    """As an example, a page of a web site, or a file of a checkout beside this one does."""
+    has_ending = bool(posixpath.splitext(link.written)[1])
+    is_page = not has_ending and not link.written.endswith("/")
+    return link.is_example or is_page or missing.is_outside(link.places[0])
+
+
+def _links_to_files(rule: Rule) -> Iterator[_Link]:
+    for target, line, is_example in _targets(rule):
+        if written := _linked_path(target):
+            yield _Link(rule, line, written, missing.readings(rule, written), is_example)
+
+
+def _targets(rule: Rule) -> Iterator[tuple[str, int, bool]]:
+    """Each with its line, and whether it is given as an example."""
+    for target, line in rule.document.link_definitions():
+        yield target, line, False
+    for text, first_line in rule.document.prose():
+        for link, line in matches_with_lines(_LINK, text, first_line):
+            yield link[1].strip("<>"), line, Sentence.around(link).gives_an_example
+
+
+def _linked_path(target: str) -> str | None:
+    """None for a link to anything but a file."""
+    # Cursor writes `mdc:` before a path, and its rules get copied into other tools' files.
+    target = target.removeprefix("mdc:")
+    written = _LINE_NUMBERS.sub("", unquote(target.partition("#")[0].partition("?")[0]))
+    if not _HAS_FOLDER_OR_ENDING.search(written):
+        return None
+    if _URL_OR_PLACEHOLDER.search(written) or _SITE_ROUTE.fullmatch(written):
+        return None
+    return written

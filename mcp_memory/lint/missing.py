@@ -1,0 +1,64 @@
+"""What the checks on imports, links and mentions share: where a written path may lead, and what became of it."""
+
+import os
+import posixpath
+from collections.abc import Iterable
+
+from mcp_memory.errors import GitFailed
+from mcp_memory.lint.checkout import Checkout, Rule
+from mcp_memory.repo.scope import lineage, nfc, parent
+
+
+def prose_rules(checkout: Checkout) -> list[Rule]:
+    """Without imported code and data."""
+    return [rule for rule in checkout.texts if not rule.file.importer or rule.file.real.endswith((".md", ".mdc"))]
+
+
+def readings(rule: Rule, written: str) -> list[str]:
+    """Where a reader would look: beside the file, in its base folder, and in each folder above."""
+    starts = [parent(rule.file.real), *reversed(lineage(rule.base))]
+    if written.startswith("/"):
+        starts = [""]
+    relative = nfc(written).lstrip("/")
+    paths = [posixpath.normpath(posixpath.join(start, relative)) for start in starts]
+    return list(dict.fromkeys(paths))
+
+
+def is_outside(path: str) -> bool:
+    return path.partition("/")[0] == ".."
+
+
+def may_exist(checkout: Checkout, path: str) -> bool:
+    """Ignored files and submodules are absent from a fresh clone."""
+    if is_outside(path):
+        return False
+    if os.path.lexists(checkout.repo.absolute(path)) or checkout.is_in_empty_submodule(parent(path)):
+        return True
+    return bool(checkout.repo.tree.ignored_in_a_clone([path]))
+
+
+def once_tracked(checkout: Checkout, paths: Iterable[str]) -> set[str]:
+    """Those of the files and folders from which git saw something deleted or renamed."""
+    wanted = {path for path in paths if path and not is_outside(path)}
+    try:
+        deleted = checkout.repo.git.ever_deleted(sorted(wanted))
+    except GitFailed:
+        return set()
+    return wanted.intersection(step for path in deleted for step in lineage(path))
+
+
+def first_missing(checkout: Checkout, path: str) -> str:
+    """The outermost folder of `path` that is absent, or else `path`. All that is missing below it is one fault."""
+    return next((step for step in lineage(path)[1:] if not checkout.has(step)), path)
+
+
+def namesake(checkout: Checkout, path: str) -> str | None:
+    """The one file or folder that was probably meant: beside it with another ending, or elsewhere with its name."""
+    stem, ending = posixpath.splitext(path)
+    alike = []
+    if ending:
+        alike = [other for other in checkout.paths if posixpath.splitext(other)[0] == stem]
+    alike = alike or checkout.by_name.get(posixpath.basename(path), [])
+    if len(alike) == 1:
+        return alike[0]
+    return None

@@ -1,0 +1,80 @@
+"""The check on credentials.
+
+Screening refuses a note on suspicion, which costs its author a rewording. A finding fails a build, and rule files are
+full of logins for local services. So in a rule, what opens nothing beyond a developer's machine is only advice.
+"""
+
+import re
+from collections.abc import Iterator
+
+from mcp_memory.errors import GitFailed, ProblemCode
+from mcp_memory.lint.checkout import Checkout, Fault, Rule
+from mcp_memory.notes import credentials
+from mcp_memory.notes.credentials.randomness import is_random
+
+_FIX = "Name where it is kept instead, and rotate it if it is real"
+_MIN_GENERATED_CHARS = 16
+_HOST_AFTER_A_LOGIN = re.compile(r"[^\s@/]*@(?:tcp\()?(\[::1\]|[\w.-]+)")
+# A name without a dot is a container's. The endings are reserved for examples and private use.
+_LOCAL_HOST = re.compile(r"[^.]+|127\.[\d.]+|0\.0\.0\.0|host\.docker\.internal|.*\.(?:localhost|local|test|example)")
+_NAMES_THIS_MACHINE = re.compile(r"\blocalhost\b|\b127\.0\.0\.1\b")
+_ACCOUNT_ADDRESS = re.compile(r"0x[0-9a-fA-F]{40}")  # of a blockchain's "token"; a private key has 64 digits
+
+
+def secrets(checkout: Checkout) -> Iterator[Fault]:
+    for problem in checkout.note_problems:
+        if problem.code == ProblemCode.CREDENTIAL:
+            yield Fault.of(problem)
+    for rule in checkout.texts:
+        yield from _in_rule(checkout, rule)
+
+
+def _in_rule(checkout: Checkout, rule: Rule) -> Iterator[Fault]:
+    lines = rule.text.split("\n")
+    # These are sought in the whole text, since a private key spans lines.
+    tokens = {found.line: found.kind for found in credentials.by_form(rule.text)}
+    for number, line in enumerate(lines, 1):
+        if number in tokens:
+            # All private keys start with the same line, so the next is part of the subject.
+            yield _fault(rule, number, tokens[number], subject="".join(lines[number - 1 : number + 1]))
+            continue
+        for suspect in credentials.by_place(line):
+            is_harmless = _is_harmless(checkout, rule, number, suspect.value, line)
+            yield _fault(rule, number, suspect.kind, subject=suspect.value)._replace(is_advice=is_harmless)
+
+
+def _fault(rule: Rule, line: int, kind: str, subject: str) -> Fault:
+    return Fault(rule.file.real, line, f"This line seems to hold a credential ({kind})", _FIX, subject=subject)
+
+
+def _is_harmless(checkout: Checkout, rule: Rule, number: int, value: str, line: str) -> bool:
+    before, _, after = line.partition(value)
+    if "://" in before and (host := _HOST_AFTER_A_LOGIN.match(after)):
+        return bool(_LOCAL_HOST.fullmatch(host[1]) or re.search(r"(?:^|\.)example\.\w+$", host[1]))
+    if _ACCOUNT_ADDRESS.fullmatch(value):
+        return True
+    if len(value) >= _MIN_GENERATED_CHARS and is_random(value):
+        return False
+    return _is_sample_code(rule, number) or _is_about_this_machine(rule, number) or _is_in_the_code(checkout, value)
+
+
+def _is_sample_code(rule: Rule, number: int) -> bool:
+    prose = rule.document.prose(with_code=True)
+    return not any(first <= number <= first + text.count("\n") for text, first in prose)
+
+
+def _is_about_this_machine(rule: Rule, number: int) -> bool:
+    for passage in rule.file.passages:
+        if passage.start <= number <= passage.end:
+            return bool(_NAMES_THIS_MACHINE.search(passage.text))
+    return False
+
+
+def _is_in_the_code(checkout: Checkout, value: str) -> bool:
+    """A chosen password that a seed script, a test or a compose file also holds is a published default."""
+    try:
+        holders = checkout.repo.git.files_of_types_with([value], [""])
+    except GitFailed:
+        return False
+    others = set(holders).difference(rule.file.real for rule in checkout.rules)
+    return any(checkout.has(path) and not path.endswith((".md", ".mdc")) for path in others)

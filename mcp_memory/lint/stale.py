@@ -1,0 +1,92 @@
+"""The check on rules that name a file which git saw go."""
+
+import os
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cache
+from typing import NamedTuple
+
+from mcp_memory.errors import GitFailed
+from mcp_memory.lint import missing
+from mcp_memory.lint.checkout import Checkout, Fault, Rule
+from mcp_memory.lint.wording import Sentence
+from mcp_memory.repo import renames
+from mcp_memory.repo.git_history import GitHistory
+from mcp_memory.rules.markdown import matches_with_lines
+
+_PATH_IN_CODE = re.compile(r"`(?:\./)?([\w.@-]+(?:/[\w.@\[\]$-]+)+|[\w-]+(?:\.[\w-]+)*\.[a-z]{1,5})/?(?::\d+)?`")
+
+
+class _Mention(NamedTuple):
+    rule_path: str
+    line: int
+    written: str
+
+
+class _Past:
+    """Where git cannot say, a mention counts as stale."""
+
+    def __init__(self, checkout: Checkout) -> None:
+        self._git = GitHistory(checkout.repo.root)
+        self._commits_of_lines = cache(self._git.commits_of_lines)
+        self._times_emptied = cache(self._git.times_emptied)
+
+    def explains(self, mention: _Mention, path: str) -> bool:
+        """Whether the path comes and goes, as a folder of drafts does, or the author wrote with it already gone."""
+        try:
+            commit = self._commits_of_lines(mention.rule_path).get(mention.line)
+            if commit and not self._git.files_at(commit, [path]):
+                return True
+            return self._times_emptied(path) > 1
+        except GitFailed:
+            return False
+
+
+def stale_references(checkout: Checkout) -> Iterator[Fault]:
+    mentions = _mentions_of_missing_files(checkout)
+    gone = missing.once_tracked(checkout, mentions)
+    past = _Past(checkout)
+    reported: set[_Mention] = set()
+    # Longest first, so that a mention is reported once, for the reading nearest its rule.
+    for path in sorted(gone - checkout.repo.tree.ignored_in_a_clone(sorted(gone)), key=len, reverse=True):
+        new = renames.new_name(checkout.repo, path)
+        for mention in set(mentions[path]) - reported:
+            reported.add(mention)
+            yield _fault(checkout, mention, path, new)._replace(is_advice=past.explains(mention, path))
+
+
+def _fault(checkout: Checkout, mention: _Mention, path: str, new: str | None) -> Fault:
+    if new:
+        return Fault(mention.rule_path, mention.line, f"{path} was renamed", f"Write {new}", subject=new)
+    lost = missing.first_missing(checkout, path)
+    cause = f"{path} was deleted"
+    if lost != path:
+        cause += f", as was all of {lost}"
+    return Fault(mention.rule_path, mention.line, cause, "Update the rule", subject=lost)
+
+
+def _mentions_of_missing_files(checkout: Checkout) -> dict[str, list[_Mention]]:
+    """Under each path that the mention could mean."""
+    mentions = defaultdict(list)
+    for rule in missing.prose_rules(checkout):
+        for written, line in _paths_in_code(rule):
+            # Authors often give only the end of a path.
+            namesakes = checkout.by_name.get(posixpath.basename(written), [])
+            if any(f"/{path}".endswith(f"/{written}") for path in namesakes):
+                continue
+            places = [path for path in missing.readings(rule, written) if not missing.is_outside(path)]
+            if any(os.path.lexists(checkout.repo.absolute(place)) for place in places):
+                continue
+            for place in places:
+                mentions[place].append(_Mention(rule.file.real, line, written))
+    return mentions
+
+
+def _paths_in_code(rule: Rule) -> Iterator[tuple[str, int]]:
+    """Less those that the rule says are gone, and the labels of links, which `broken-link` judges by their targets."""
+    for text, first_line in rule.document.prose(with_code=True):
+        for found, line in matches_with_lines(_PATH_IN_CODE, text, first_line):
+            if not text.startswith("](", found.end()) and not Sentence.around(found).says_it_is_gone:
+                yield found[1], line

@@ -1,0 +1,46 @@
+"""What the sentence around a path says of it. Only English is read; git's history speaks for other languages."""
+
+import re
+from typing import NamedTuple
+
+_END_OF_SENTENCE = re.compile(r"(?<!e\.g)(?<!i\.e)[.!?;](?:\s|$)")
+_CODE_SPAN = re.compile(r"`[^`]*`")
+_DONE_AWAY = r"(?:removed|deleted|dropped|gone|retired|renamed|moved|replaced|merged|split|superseded)"
+# These end just before the path, or before a list of paths.
+_GONE_BEFORE = re.compile(
+    rf"""(?ix) \b(?: no | former(?:ly)? | previously | old | was | instead\ of | replace[sd] | {_DONE_AWAY}(?:\ from)?
+        | no\ longer\b.* | used\ to\b.* | (?:not|n't|never)\ (?:re-?)?(?:create|add|introduce|restore) )
+    (?:\W|\b(?:the|an?|or|and|more)\b)*$"""
+)
+# These start just after it.
+_GONE_AFTER = re.compile(
+    rf"""(?ix) (?:\W|\b(?:or|and|file|folder|directory|module|script|which|that|it)s?\b)*
+    (?: (?:(?:was|were|is|are|has|have|been|now|since|got)\ )* {_DONE_AWAY}\b
+      | (?:(?:is|are)\ )?no\ longer | (?:does|do)(?:\ not|n't)\ exist | used\ to\ (?:be|hold|live) )"""
+)
+_EXAMPLE_BEFORE = re.compile(r"(?i)\b(?:examples?\W*:|for\ example|e\.g\.|such\ as|like)\W*$")
+
+
+class Sentence(NamedTuple):
+    """The words on each side of a mention. Other code spans are blanked."""
+
+    before: str
+    after: str
+
+    @classmethod
+    def around(cls, found: re.Match[str]) -> "Sentence":
+        before = _END_OF_SENTENCE.split(_plain(found.string[: found.start()]))[-1]
+        after = _END_OF_SENTENCE.split(_plain(found.string[found.end() :]))[0]
+        return cls(before, after)
+
+    @property
+    def says_it_is_gone(self) -> bool:
+        return bool(_GONE_BEFORE.search(self.before) or _GONE_AFTER.match(self.after))
+
+    @property
+    def gives_an_example(self) -> bool:
+        return bool(_EXAMPLE_BEFORE.search(self.before))
+
+
+def _plain(text: str) -> str:
+    return " ".join(_CODE_SPAN.sub("``", text).split())
