@@ -19,8 +19,8 @@ def clean(project):
     return project
 
 
-def findings(project):
-    return [(f.check, f.path, f.line) for f in Agent(project).person.lint()]
+def findings(project, with_advice=False):
+    return [(f.check, f.path, f.line) for f in Agent(project).person.lint(with_advice=with_advice)]
 
 
 def test_a_sound_repository_has_no_findings(clean):
@@ -36,7 +36,7 @@ def test_a_sound_repository_has_no_findings(clean):
     )
     agent = Agent(clean)
     agent.person.approve(agent.propose("src/a.ts", "Title", "Body", evidence=["src/a.ts:1"]).id)
-    assert findings(clean) == [] and clean.cli("lint").returncode == 0
+    assert findings(clean, with_advice=True) == [] and clean.cli("lint").returncode == 0
 
 
 @pytest.mark.parametrize(
@@ -60,14 +60,13 @@ def test_a_sound_repository_has_no_findings(clean):
 )
 def test_each_claude_code_trap_is_found_on_its_line(clean, head, line):
     clean.write(RULE, f"---\n{head}\n---\nText\n")
-    assert findings(clean) == [("misread", RULE, line)]
+    assert findings(clean, with_advice=True) == [("misread", RULE, line)]
 
 
 @pytest.mark.parametrize(
     ("check", "path", "line", "files"),
     [
         ("misread", RULE, 1, {RULE: "\n---\npaths: src/*.ts\n---\nText"}),
-        ("misread", RULE, 2, {RULE: "---\npaths: src/**\n---\nText", "pkg/src/z.ts": ""}),
         ("misread", RULE, 4, {RULE: "---\npaths: src/*.ts\n---\n@../../docs/guide.md"}),
         ("misread", "CLAUDE.md", 2, {"CLAUDE.md": "---\npaths: src/*.ts\n---\nText"}),
         (
@@ -97,7 +96,7 @@ def test_each_claude_code_trap_is_found_on_its_line(clean, head, line):
         ("unreadable", RULE, 2, {RULE: "---\npaths: '!src'\n---\nText"}),
         ("never-loaded", ".claude/rules/x.mdc", 1, {".claude/rules/x.mdc": "Text"}),
         ("never-loaded", "agents.md", 1, {"agents.md": "Text", "docs/agents.md": "A page"}),
-        ("dead-glob", RULE, 4, {RULE: "---\npaths:\n  - src/*.ts\n  - lib/*.ts\n---\nText"}),
+        ("dead-glob", RULE, 4, {RULE: "---\npaths:\n  - src/*.ts\n  - srcs/*.ts\n---\nText"}),
         (
             "hidden-agents-md",
             "src/AGENTS.md",
@@ -162,7 +161,8 @@ def test_formats_and_switching_checks_off(clean):
         "::error file=a%2Cb/CLAUDE.md,line=1,title=broken-link::The link to 100%25"
     )
     [result] = json.loads(clean.cli("lint", "--format=sarif").stdout)["runs"][0]["results"]
-    assert result["locations"][0]["physicalLocation"]["region"] == {"startLine": 1}
+    region = result["locations"][0]["physicalLocation"]["region"]
+    assert region == {"startLine": 1, "startColumn": 1, "endLine": 1, "endColumn": 16}
     assert list(json.loads(clean.cli("lint", "--json").stdout)["findings"][0]) == [
         "path",
         "line",

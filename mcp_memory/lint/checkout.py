@@ -15,6 +15,7 @@ from mcp_memory.index.entries import NoteEntry
 from mcp_memory.index.selection import Record
 from mcp_memory.notes.folders import TRACKED_FOLDER
 from mcp_memory.notes.record import Note
+from mcp_memory.repo.paths import MANIFESTS
 from mcp_memory.repo.repo import MEMORY_FOLDER
 from mcp_memory.repo.scope import Pattern, Scope, Target, holds, join, lineage, match, parent
 from mcp_memory.review import records
@@ -118,6 +119,9 @@ class Checkout:
         for path in self.existing:
             found[path.rpartition("/")[2]].append(path)
         return dict(found)
+
+    def is_project(self, folder: str) -> bool:
+        return not folder or any(self.has(join(folder, name)) for name in MANIFESTS)
 
     def is_in_a_skill(self, path: str) -> bool:
         """A skill's files are read when it is used, whatever their names, and are mostly copied from elsewhere."""

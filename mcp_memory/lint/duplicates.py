@@ -30,7 +30,15 @@ def duplicates(checkout: Checkout) -> Iterator[Fault]:
         loaded = {rule.file.real: rule for rule in checkout.rules if rule.dialect is dialect and rule.file.is_automatic}
         rules = sorted(loaded.values(), key=lambda rule: (len(rule.base), rule.file.real))
         for path, copies in _copies_by_file(checkout, rules).items():
-            yield _fault(loaded[path], copies)
+            fault = _fault(loaded[path], copies)
+            if _stands_alone(checkout, loaded[path], loaded[min(copies).original]):
+                fault = fault._replace(is_advice=True)
+            yield fault
+
+
+def _stands_alone(checkout: Checkout, copy: Rule, original: Rule) -> bool:
+    """A copy in a tool's hidden folder is for that tool. One in an inner project may be used without the outer."""
+    return copy.base != original.base and (copy.base.startswith(".") or checkout.is_project(copy.base))
 
 
 def _fault(rule: Rule, copies: list[_Copy]) -> Fault:
@@ -40,10 +48,7 @@ def _fault(rule: Rule, copies: list[_Copy]) -> Fault:
         cause += f"; the file repeats {counted(len(copies), 'passage')} in all"
     repeated = sum(copy.chars for copy in copies)
     is_slight = repeated < min(_MIN_REPEATED_CHARS, len(rule.text) / 2)
-    # Nobody works in a tool's hidden folder, so a file that covers only that folder is a copy for the tool.
-    is_for_a_tool = rule.base.startswith(".")
-    is_advice = is_slight or is_for_a_tool
-    return Fault(rule.file.real, first.line, cause, "Keep one copy", subject=first.original, is_advice=is_advice)
+    return Fault(rule.file.real, first.line, cause, "Keep one copy", subject=first.original, is_advice=is_slight)
 
 
 def _copies_by_file(checkout: Checkout, rules: list[Rule]) -> dict[str, list[_Copy]]:

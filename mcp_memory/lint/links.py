@@ -50,7 +50,11 @@ def _fault(checkout: Checkout, link: _Link, gone: set[str]) -> Fault:
         return fault._replace(fix=f"{fault.fix}; {meant} exists", subject=meant, is_advice=link.is_example)
     if target in gone:
         return fault._replace(subject=missing.first_missing(checkout, target))
-    return fault._replace(subject=target, is_advice=_may_mean_no_file_here(link))
+    subject = target
+    if link.rule.is_in_rule_folder:
+        # Rules that link to what was never here were copied from another project, and that is one fault.
+        subject = f"/{link.rule.dialect.name}/{link.rule.base}"
+    return fault._replace(subject=subject, is_advice=_may_mean_no_file_here(link))
 
 
 def _may_mean_no_file_here(link: _Link) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from mcp_memory.errors import GitFailed
 from mcp_memory.lint.checkout import Checkout, Rule
-from mcp_memory.repo.scope import lineage, nfc, parent
+from mcp_memory.repo.scope import join, lineage, nfc, parent
 
 
 def prose_rules(checkout: Checkout) -> list[Rule]:
@@ -34,7 +34,12 @@ def may_exist(checkout: Checkout, path: str) -> bool:
         return False
     if os.path.lexists(checkout.repo.absolute(path)) or checkout.is_in_empty_submodule(parent(path)):
         return True
-    return bool(checkout.repo.tree.ignored_in_a_clone([path]))
+    return is_ignored(checkout, path)
+
+
+def is_ignored(checkout: Checkout, path: str) -> bool:
+    """As a file or as a folder, since a path that is absent could be either."""
+    return bool(checkout.repo.tree.ignored_in_a_clone([path, join(path, "x")]))
 
 
 def once_tracked(checkout: Checkout, paths: Iterable[str]) -> set[str]:

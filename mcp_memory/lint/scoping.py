@@ -8,9 +8,9 @@ from difflib import get_close_matches
 
 from mcp_memory.errors import ProblemCode, Unreadable
 from mcp_memory.lint import missing
-from mcp_memory.lint.checkout import Checkout, Fault, Rule
-from mcp_memory.repo.paths import MANIFESTS
-from mcp_memory.repo.scope import Pattern, Scope, Target, join, match, parent
+from mcp_memory.lint.checkout import Checkout, Fault, Rule, example_of
+from mcp_memory.repo import renames
+from mcp_memory.repo.scope import Pattern, Scope, Target, holds, join, match, parent
 from mcp_memory.rules.dialects import DIALECTS, SCOPE_KEYS
 from mcp_memory.rules.header import Header
 from mcp_memory.rules.locations import LOCATIONS, holds_rules
@@ -49,17 +49,13 @@ def _not_in_capitals(checkout: Checkout) -> Iterator[Fault]:
         if not proper or holds_rules(path) or _is_link_to_a_rule(checkout, path):
             continue
         # Outside a project's own folder, such a name is more likely a page about agents than a rule for them.
-        if _is_project(checkout, folder) or _is_tools_own(folder, proper):
+        if checkout.is_project(folder) or _is_tools_own(folder, proper):
             yield Fault(path, 1, "Clients load this name only in capitals", f"Rename it to {proper}")
 
 
 def _is_link_to_a_rule(checkout: Checkout, path: str) -> bool:
     real = checkout.repo.real(path)
     return real != path and any(rule.file.path == real for rule in checkout.rules)
-
-
-def _is_project(checkout: Checkout, folder: str) -> bool:
-    return not folder or any(checkout.has(join(folder, name)) for name in MANIFESTS)
 
 
 def _is_tools_own(folder: str, name: str) -> bool:
@@ -86,31 +82,43 @@ def _dead_globs_of(checkout: Checkout, rule: Rule) -> Iterator[Fault]:
     """Beside a glob that matches, a dead one is mostly kept in reserve, unless its folder moved or is misspelt."""
     by_glob = _patterns_by_glob(rule.file.scope)
     dead = {glob: patterns[0] for glob, patterns in by_glob.items() if not any(map(checkout.may_match, patterns))}
-    if len(dead) == len(by_glob):
-        mistaken = dead
-    else:
-        absent = {pattern.prefix for pattern in dead.values() if not checkout.has(pattern.prefix)}
-        lost = missing.once_tracked(checkout, absent) | {path for path in absent if _meant_by(checkout, path)}
-        mistaken = {glob: pattern for glob, pattern in dead.items() if pattern.prefix in lost}
-    spare = {glob: pattern for glob, pattern in dead.items() if glob not in mistaken}
+    if not dead:
+        return
+    moved = _moved_folders(checkout, list(dead.values()))
+    mistaken = [glob for glob, pattern in dead.items() if pattern.prefix in moved]
+    others = [glob for glob in dead if glob not in mistaken]
     if mistaken:
-        yield _dead_glob_fault(checkout, rule, mistaken)
-    if spare:
-        yield _dead_glob_fault(checkout, rule, spare)._replace(is_advice=True)
+        meant = moved[dead[mistaken[0]].prefix]
+        yield _dead_glob_fault(rule, mistaken, f"Correct or remove it; {meant} exists")._replace(subject=meant)
+    if others:
+        is_spare = len(others) < len(by_glob)
+        # Rules that apply nowhere mostly come as a set, written for another layout.
+        yield _dead_glob_fault(rule, others, "Correct or remove it")._replace(subject="/", is_advice=is_spare)
 
 
-def _dead_glob_fault(checkout: Checkout, rule: Rule, dead: dict[str, Pattern]) -> Fault:
-    first, *others = dead
+def _moved_folders(checkout: Checkout, dead: list[Pattern]) -> dict[str, str]:
+    """For the absent folder that a pattern starts in: the one that now holds such files."""
+    absent = [pattern for pattern in dead if not checkout.has(pattern.prefix)]
+    gone = missing.once_tracked(checkout, (pattern.prefix for pattern in absent))
+    moved = {}
+    for pattern in absent:
+        folder = _meant_by(checkout, pattern.prefix)
+        if pattern.prefix in gone:
+            folder = renames.new_name(checkout.repo, pattern.prefix) or folder
+        ending = posixpath.splitext(example_of(pattern))[1]
+        if folder and any(holds(folder, path) and path.endswith(ending) for path in checkout.paths):
+            moved[pattern.prefix] = folder
+    return moved
+
+
+def _dead_glob_fault(rule: Rule, globs: list[str], fix: str) -> Fault:
+    first, *others = globs
     cause = f"{first} matches no file"
     if rule.base:
         cause += f" in {rule.base}"
     if others:
         cause += f", nor does {' or '.join(others)}"
-    fix = "Correct or remove it"
-    folder = dead[first].prefix
-    if not checkout.has(folder) and (meant := _meant_by(checkout, folder) or missing.namesake(checkout, folder)):
-        fix += f"; {meant} exists"
-    return Fault(rule.file.real, _lines_of_globs(rule.head).get(first, 1), cause, fix, subject=cause)
+    return Fault(rule.file.real, _lines_of_globs(rule.head).get(first, 1), cause, fix)
 
 
 def _lines_of_globs(head: Header) -> dict[str, int]:

@@ -23,6 +23,7 @@ class _Mention(NamedTuple):
     rule_path: str
     line: int
     written: str
+    beside: tuple[str, ...]  # all the paths in its paragraph
 
 
 class _Past:
@@ -50,11 +51,20 @@ def stale_references(checkout: Checkout) -> Iterator[Fault]:
     past = _Past(checkout)
     reported: set[_Mention] = set()
     # Longest first, so that a mention is reported once, for the reading nearest its rule.
-    for path in sorted(gone - checkout.repo.tree.ignored_in_a_clone(sorted(gone)), key=len, reverse=True):
+    for path in sorted(gone, key=len, reverse=True):
+        if missing.is_ignored(checkout, path):
+            continue
         new = renames.new_name(checkout.repo, path)
         for mention in set(mentions[path]) - reported:
             reported.add(mention)
-            yield _fault(checkout, mention, path, new)._replace(is_advice=past.explains(mention, path))
+            yield _fault(checkout, mention, path, new)._replace(is_advice=_is_meant(past, mention, path, new))
+
+
+def _is_meant(past: _Past, mention: _Mention, path: str, new: str | None) -> bool:
+    """An author who knows of a rename gives the new name too."""
+    if new:
+        return any(f"/{new}".endswith(f"/{other}") for other in mention.beside) and past.explains(mention, path)
+    return past.explains(mention, path)
 
 
 def _fault(checkout: Checkout, mention: _Mention, path: str, new: str | None) -> Fault:
@@ -71,7 +81,8 @@ def _mentions_of_missing_files(checkout: Checkout) -> dict[str, list[_Mention]]:
     """Under each path that the mention could mean."""
     mentions = defaultdict(list)
     for rule in missing.prose_rules(checkout):
-        for written, line in _paths_in_code(rule):
+        for mention in _paths_in_code(rule):
+            written = mention.written
             # Authors often give only the end of a path.
             namesakes = checkout.by_name.get(posixpath.basename(written), [])
             if any(f"/{path}".endswith(f"/{written}") for path in namesakes):
@@ -80,13 +91,14 @@ def _mentions_of_missing_files(checkout: Checkout) -> dict[str, list[_Mention]]:
             if any(os.path.lexists(checkout.repo.absolute(place)) for place in places):
                 continue
             for place in places:
-                mentions[place].append(_Mention(rule.file.real, line, written))
+                mentions[place].append(mention)
     return mentions
 
 
-def _paths_in_code(rule: Rule) -> Iterator[tuple[str, int]]:
+def _paths_in_code(rule: Rule) -> Iterator[_Mention]:
     """Less those that the rule says are gone, and the labels of links, which `broken-link` judges by their targets."""
     for text, first_line in rule.document.prose(with_code=True):
+        beside = tuple(_PATH_IN_CODE.findall(text))
         for found, line in matches_with_lines(_PATH_IN_CODE, text, first_line):
             if not text.startswith("](", found.end()) and not Sentence.around(found).says_it_is_gone:
-                yield found[1], line
+                yield _Mention(rule.file.real, line, found[1], beside)

@@ -1,0 +1,176 @@
+"""What lint leaves out, what it keeps as advice, and that the real fault beside each is still found."""
+
+import json
+
+import pytest
+
+from mcp_memory.notes import credentials
+from tests.support import Agent
+
+RULE = ".claude/rules/x.md"
+PASSAGE = "Every handler checks its input with the shared schemas before it touches the database. " * 2 + "\n"
+ALWAYS = "---\nalwaysApply: true\n---\n"
+CHOSEN = "hunter" + "22"
+GENERATED = "q8Zr2LmX" + "v7Kp4TnB9wYc"
+
+
+def lint(project, files=None, with_advice=False):
+    for path, text in (files or {}).items():
+        project.write(path, text)
+    return Agent(project).person.lint(with_advice=with_advice)
+
+
+def checks(project, files=None, with_advice=False):
+    return [finding.check for finding in lint(project, files, with_advice)]
+
+
+def commit(project, files):
+    for path, text in files.items():
+        project.write(path, text)
+    project.commit()
+
+
+def delete(project, path):
+    project.git("rm", "-rq", path)
+    project.commit()
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("`lib/cache.py` was removed in May; do not bring it back.", []),
+        ("There is no `lib/cache.py`.", []),
+        ("Entries are no longer kept\nin `lib/cache.py`.", []),
+        ("`lib/cache.py` and `lib/other.py` have been deleted.", []),
+        ("`lib/cache.py` drops entries that were removed.", ["stale-reference"]),
+        ("The pool was removed. Caching is in `lib/cache.py`.", ["stale-reference"]),
+        ("Never edit `lib/cache.py` by hand.", ["stale-reference"]),
+    ],
+)
+def test_a_rule_may_say_that_a_file_is_gone(project, text, expected):
+    commit(project, {"AGENTS.md": text, "lib/cache.py": "x = 1\n"})
+    delete(project, "lib/cache.py")
+    assert checks(project, with_advice=True) == expected
+
+
+def test_a_line_written_after_the_deletion_is_advice_in_any_language(project):
+    commit(project, {"lib/cache.py": "x = 1\n"})
+    delete(project, "lib/cache.py")
+    commit(project, {"AGENTS.md": "`lib/cache.py` eliminado.\n"})
+    assert checks(project) == []
+    assert checks(project, with_advice=True) == ["stale-reference"]
+
+
+def test_an_old_name_written_after_the_rename_is_found(project):
+    commit(project, {"lib/cache.py": "x = 1\n"})
+    project.git("mv", "lib/cache.py", "lib/store.py")
+    project.commit()
+    commit(project, {"AGENTS.md": "See `lib/cache.py`.\n\nAntes `lib/cache.py`, ahora `store.py`.\n"})
+    assert [(finding.line, finding.cause) for finding in lint(project)] == [(1, "lib/cache.py was renamed")]
+
+
+def test_a_folder_that_comes_and_goes_is_not_stale(project):
+    commit(project, {"AGENTS.md": "Drafts live in `docs/specs/`.\n", "docs/specs/a.md": "One\n"})
+    delete(project, "docs/specs")
+    assert checks(project) == ["stale-reference"]
+    commit(project, {"docs/specs/b.md": "Two\n"})
+    delete(project, "docs/specs")
+    assert checks(project) == []
+
+
+def test_a_folder_that_is_now_ignored_is_not_stale(project):
+    commit(project, {"AGENTS.md": "See `docs/private/`.\n", "docs/private/a.md": "One\n"})
+    delete(project, "docs/private")
+    assert checks(project, {".gitignore": "docs/private/\n"}) == []
+
+
+def test_one_deleted_folder_is_one_finding_that_names_each_place(project):
+    rules = {"AGENTS.md": "[a](old/a.md)\n`old/b.md`\n", "GEMINI.md": "[b](old/b.md)\n"}
+    commit(project, {**rules, "old/a.md": "One\n", "old/b.md": "Two\n"})
+    delete(project, "old")
+    [finding] = lint(project)
+    assert finding.cause == "The link to old/a.md names no file (likewise at AGENTS.md:2, GEMINI.md:1)"
+
+
+def test_a_glob_whose_folder_moved_is_found_beside_one_that_matches(project):
+    commit(project, {RULE: "---\npaths: [src/*.ts, lib/*.ts]\n---\nText", "src/a.ts": "a\n", "lib/b.ts": "b\n"})
+    project.git("mv", "lib", "core")
+    project.commit()
+    assert [finding.fix for finding in lint(project)] == ["Correct or remove it; core exists"]
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"AGENTS.md": "```rust\nfn seal(\n    encryption_key: Option<&SealingKey>,\n) {}\n```\n"},
+        {"AGENTS.md": "Tests use `postgres://postgres:postgres@localhost:5432/shop`.\n"},
+        {".cursor/rules/a.mdc": ALWAYS + PASSAGE, ".windsurf/rules/a.md": "---\ntrigger: always_on\n---\n" + PASSAGE},
+        {"AGENTS.md": PASSAGE, "CLAUDE.md": PASSAGE, "GEMINI.md": PASSAGE},
+        {".kiro/steering/a.md": '---\ninclusion: always\n# Copilot\napplyTo: "**/*.py"\n---\nText\n', "a.py": "\n"},
+        {"AGENTS.md": "[it](src/a.ts:12)", "src/a.ts": ""},
+    ],
+)
+def test_what_is_sound_is_not_even_advice(project, files):
+    assert checks(project, files, with_advice=True) == []
+
+
+@pytest.mark.parametrize(
+    ("check", "files"),
+    [
+        ("secret", {"AGENTS.md": f"Use postgres://app:{CHOSEN}@db:5432/shop"}),
+        ("secret", {"AGENTS.md": f"Open localhost:3000. The password is {CHOSEN}"}),
+        ("secret", {"AGENTS.md": f"The password is {CHOSEN}", "seed.py": f"make_user('{CHOSEN}')"}),
+        ("secret", {"AGENTS.md": f"```\nDB_PASSWORD={CHOSEN}\n```"}),
+        ("broken-link", {"AGENTS.md": "Example: [schema](prisma/schema.prisma)"}),
+        ("broken-link", {"AGENTS.md": "[the client](../client/README.md)"}),
+        ("broken-link", {"skills/a/SKILL.md": "Text", "skills/a/AGENTS.md": "[it](gone.md)"}),
+        ("broken-import", {"CLAUDE.md": "@~/.claude/mine.md"}),
+        ("dead-glob", {RULE: '---\npaths: ["**/*.ts", "**/*.tsx"]\n---\nText', "a.ts": ""}),
+        ("misread", {RULE: "---\npaths: src/**\n---\nText", "src/a.ts": "", "pkg/src/z.ts": ""}),
+        ("misread", {".github/copilot-instructions.md": '---\napplyTo: "**"\n---\nText'}),
+        ("never-loaded", {".github/instructions/a.md": "Text", "AGENTS.md": "Read .github/instructions/a.md"}),
+        ("hidden-agents-md", {"CLAUDE.md": "Read AGENTS.md first.", "AGENTS.md": "Text"}),
+        ("hidden-agents-md", {"CLAUDE.md": "Text", "AGENTS.md": "See CLAUDE.md."}),
+        ("duplicate-text", {"AGENTS.md": PASSAGE, "starter/AGENTS.md": PASSAGE, "starter/package.json": "{}"}),
+        ("size-cap", {"AGENTS.md": "one " * 4200, "src/AGENTS.md": "two " * 4200}),
+    ],
+)
+def test_advice_is_given_only_on_request(project, check, files):
+    assert checks(project, files) == []
+    assert checks(project, with_advice=True) == [check]
+
+
+@pytest.mark.parametrize(
+    ("check", "files"),
+    [
+        ("secret", {"AGENTS.md": f"```\npostgres://app:{CHOSEN}@db.shop.io/shop\n```"}),
+        ("secret", {"AGENTS.md": f"```\nAPI_KEY={GENERATED}\n```", "GEMINI.md": f"API_KEY={GENERATED}"}),
+        ("secret", {"AGENTS.md": f"-----BEGIN RSA PRIVATE {'KEY'}-----\nMII{GENERATED * 3}\n"}),
+        ("duplicate-text", {f".cursor/rules/{name}.mdc": ALWAYS + PASSAGE for name in "abcd"}),
+        ("misread", {f".claude/rules/{name}.md": "---\nglobs: '*.md'\n---\nText" for name in "abc"}),
+        ("misread", {".kiro/steering/a.md": '---\napplyTo: "**/*.py"\n---\nText\n', "a.py": "\n"}),
+        ("dead-glob", {RULE: '---\npaths: ["**/*.rs", "**/*.go"]\n---\nText'}),
+        ("broken-link", {RULE: "[a](a/a.ts)", ".claude/rules/y.md": "[b](b/b.ts)"}),
+        ("hidden-agents-md", {"CLAUDE.md": "Be kind.", "AGENTS.md": "One", "src/AGENTS.md": "Two"}),
+        (
+            "hidden-agents-md",
+            {"CLAUDE.md": "See b/AGENTS.md", "a/CLAUDE.md": "@AGENTS.md", "a/AGENTS.md": "One", "b/AGENTS.md": "Two"},
+        ),
+    ],
+)
+def test_a_real_fault_is_one_finding(project, check, files):
+    assert checks(project, files) == [check]
+
+
+def test_notes_are_still_screened_for_what_is_advice_in_a_rule(project):
+    text = f"Use postgres://app:{CHOSEN}@db:5432/shop"
+    assert credentials.find(text)
+    assert checks(project, {".memory/notes/x.md": f"---\nscope: .\n---\n{text}"}) == ["secret"]
+
+
+def test_the_flag_for_advice_and_no_secret_in_the_output(project):
+    project.write("AGENTS.md", f"```\nDB_PASSWORD={CHOSEN}\n```")
+    result = project.cli("lint", "--advice", "--format=sarif")
+    assert result.returncode == 1
+    assert [each["ruleId"] for each in json.loads(result.stdout)["runs"][0]["results"]] == ["secret"]
+    assert CHOSEN not in result.stdout
