@@ -8,7 +8,7 @@ from urllib.parse import unquote
 
 from mcp_memory.lint import missing
 from mcp_memory.lint.checkout import Checkout, Fault, Rule
-from mcp_memory.lint.wording import Sentence
+from mcp_memory.lint.wording import Surroundings
 from mcp_memory.repo import renames
 from mcp_memory.rules.markdown import matches_with_lines
 
@@ -76,7 +76,7 @@ def _targets(rule: Rule) -> Iterator[tuple[str, int, bool]]:
         yield target, line, False
     for text, first_line in rule.document.prose():
         for link, line in matches_with_lines(_LINK, text, first_line):
-            yield link[1].strip("<>"), line, Sentence.around(link).gives_an_example
+            yield link[1].strip("<>"), line, Surroundings.around(link).gives_an_example
 
 
 def _linked_path(target: str) -> str | None:

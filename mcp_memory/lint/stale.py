@@ -11,7 +11,7 @@ from typing import NamedTuple
 from mcp_memory.errors import GitFailed
 from mcp_memory.lint import missing
 from mcp_memory.lint.checkout import Checkout, Fault, Rule
-from mcp_memory.lint.wording import Sentence
+from mcp_memory.lint.wording import Surroundings
 from mcp_memory.repo import renames
 from mcp_memory.repo.git_history import GitHistory
 from mcp_memory.rules.markdown import matches_with_lines
@@ -100,5 +100,5 @@ def _paths_in_code(rule: Rule) -> Iterator[_Mention]:
     for text, first_line in rule.document.prose(with_code=True):
         beside = tuple(_PATH_IN_CODE.findall(text))
         for found, line in matches_with_lines(_PATH_IN_CODE, text, first_line):
-            if not text.startswith("](", found.end()) and not Sentence.around(found).says_it_is_gone:
+            if not text.startswith("](", found.end()) and not Surroundings.around(found).says_it_is_gone:
                 yield _Mention(rule.file.real, line, found[1], beside)

@@ -21,14 +21,14 @@ _GONE_AFTER = re.compile(
 _EXAMPLE_BEFORE = re.compile(r"(?i)\b(?:examples?\W*:|for\ example|e\.g\.|such\ as|like)\W*$")
 
 
-class Sentence(NamedTuple):
+class Surroundings(NamedTuple):
     """The words on each side of a mention. Other code spans are blanked."""
 
     before: str
     after: str
 
     @classmethod
-    def around(cls, found: re.Match[str]) -> "Sentence":
+    def around(cls, found: re.Match[str]) -> "Surroundings":
         before = _END_OF_SENTENCE.split(_plain(found.string[: found.start()]))[-1]
         after = _END_OF_SENTENCE.split(_plain(found.string[found.end() :]))[0]
         return cls(before, after)
