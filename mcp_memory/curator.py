@@ -34,14 +34,29 @@ from mcp_memory.review import (
     dossier,
     forget,
     groups,
+    listings,
     promote,
     queue,
     records,
+    revisions,
+    rivals,
     stated_guards,
     tidy,
 )
 from mcp_memory.review.draft_guard import draft_guard
-from mcp_memory.review.results import Blocked, Changes, Decided, Dossier, NoteList, Promotion, QueueItem, Tidied
+from mcp_memory.review.results import (
+    Blocked,
+    Changes,
+    Comparisons,
+    Contender,
+    Decided,
+    Dossier,
+    Listing,
+    NoteList,
+    Promotion,
+    QueueItem,
+    Tidied,
+)
 from mcp_memory.text.dates import Clock
 from mcp_memory.workspace import Workspace, Worktrees
 
@@ -89,6 +104,16 @@ class Curator:
     def dossier(self, note_id: str) -> Dossier:
         return self._do(dossier.dossier, note_id)
 
+    def comparisons(self, shown: Dossier, group: Sequence[str] = ()) -> Comparisons:
+        """`group` has the ids of its other wordings."""
+        return Comparisons(self.listings(shown), self._do(revisions.of, shown.record), self.contenders(shown, group))
+
+    def listings(self, shown: Dossier) -> list[Listing]:
+        return listings.of(self._workspace.repo, shown)
+
+    def contenders(self, shown: Dossier, group: Sequence[str] = ()) -> list[Contender]:
+        return self._do(rivals.contenders, shown, group)
+
     def confirmations(self, note_id: str) -> list[str]:
         return self._workspace.activity.read()[note_id].confirmations
 
@@ -107,7 +132,8 @@ class Curator:
     # Deciding
 
     def approve(self, note_id: str, seen: str | None = None) -> Decided:
-        return self._do(decisions.approve, note_id, seen)
+        with self.one_look():
+            return self._do(rivals.with_warnings, self._do(decisions.approve, note_id, seen))
 
     def reject(self, note_id: str, reason: str | None = None, seen: str | None = None) -> Decided:
         return self._do(decisions.reject, note_id, reason, seen)
@@ -129,7 +155,7 @@ class Curator:
 
     def settle(self, decided: Decided, others: Mapping[str, str]) -> Decided:
         """After a decision, archive the other wordings of its group, each given with the version that was seen."""
-        return self._do(groups.settle, decided, others)
+        return self._do(rivals.without_settled_warnings, self._do(groups.settle, decided, others))
 
     def with_groups(self, decide: Callable[[str], Decided], ids: Sequence[str]) -> Callable[[str], Decided]:
         """`decide`, and then `settle` for each note's group as the queue has it now. `ids` get their own decisions."""

@@ -5,13 +5,14 @@ import sys
 
 import click
 
+from mcp_memory.cli import comparing
 from mcp_memory.cli.common import choice, json_option, say, say_json, with_repo
 from mcp_memory.curator import Curator
 from mcp_memory.errors import UserError
 from mcp_memory.notes.record import Priority, Privacy
 from mcp_memory.replies import data, notes, review_screen
 from mcp_memory.repo.repo import Repo
-from mcp_memory.review.results import Changes, Decided, Done, Dossier, QueueItem
+from mcp_memory.review.results import Changes, Comparisons, Decided, Done, Dossier, QueueItem
 from mcp_memory.text.characters import spelled_out
 
 _KEYS = "a approve  r reject  n renew  x archive  m promote  e edit  s scope  p priority  v privacy  k skip  q quit"
@@ -64,7 +65,8 @@ class _Walk:
         curator = self._curator
         while curator.is_open((item := self._stops[position]).entry.id):
             dossier = curator.dossier(item.entry.id)
-            _show(item, dossier, curator.drafted_guard(item), f"{position + 1} of {len(self._stops)}")
+            compared = curator.comparisons(dossier, list(item.versions_of_group))
+            _show(item, dossier, compared, curator.drafted_guard(item), f"{position + 1} of {len(self._stops)}")
             key = _key()
             if key in ("", "q"):
                 return False
@@ -72,6 +74,11 @@ class _Walk:
                 return True
             if key == "g":
                 self._split(position)
+            elif key == "f":
+                comparing.show_all_code(compared)
+            elif key == "c" and compared.contenders:
+                if self._keep_one(position, compared):
+                    return True
             elif key.isdecimal() and 0 < int(key) <= len(item.group):
                 self._stops[position] = self._items[item.group[int(key) - 1].entry.id]
             elif self._decide(position, dossier, key):
@@ -83,6 +90,16 @@ class _Walk:
         item = self._stops[position]
         members = [item, *(self._items[other.entry.id] for other in item.group)]
         self._stops[position : position + 1] = [member._replace(group=()) for member in members]
+
+    def _keep_one(self, position: int, compared: Comparisons) -> bool:
+        """Says whether that ends the stop."""
+        item = self._stops[position]
+        kept = comparing.keep_one(self._curator, item, compared)
+        if kept is None:
+            return False
+        self._split(position)
+        self._stops[position + 1 :] = [stop for stop in self._stops[position + 1 :] if stop.entry.id != kept]
+        return kept == item.entry.id
 
     def _decide(self, position: int, dossier: Dossier, key: str) -> bool:
         """Says whether that ends the stop."""
@@ -102,14 +119,15 @@ class _Walk:
         return True
 
 
-def _show(item: QueueItem, dossier: Dossier, guard: str | None, position: str) -> None:
+def _show(item: QueueItem, dossier: Dossier, compared: Comparisons, guard: str | None, position: str) -> None:
     say(f"\n{review_screen.headline(dossier, position)}", bold=True)
     say(review_screen.facts(dossier))
     say(f"{review_screen.reasons(item)}\n", fg="yellow")
-    say(f"{review_screen.body(item, dossier, shutil.get_terminal_size().columns)}\n")
+    say(f"{review_screen.body(item, dossier, compared, shutil.get_terminal_size().columns)}\n")
     if guard:
         say(spelled_out(f"m installs this guard:\n{guard}\n"))
     say(_KEYS, dim=True)
+    comparing.show_keys(compared)
     if item.group:
         say(_GROUP_KEYS, dim=True)
 

@@ -1,15 +1,20 @@
 """One note as `review` shows it in a terminal: its text, quoted, beside the code that it cites."""
 
 import textwrap
+from collections.abc import Sequence
 from itertools import zip_longest
 
-from mcp_memory.replies import code_changes
-from mcp_memory.review.results import CitedCode, Dossier, QueueItem
+from mcp_memory.replies import comparisons
+from mcp_memory.review.results import Comparisons, Contender, Difference, Dossier, Listing, QueueItem, Relation
 from mcp_memory.text.characters import one_line, spelled_out
+from mcp_memory.text.differences import Row, Sign, stretches
 
 _SIDE_BY_SIDE_FROM = 120
 _SOURCES_SHOWN = 5
+_LONGEST_LINE = 400
 _QUOTE = "> "
+_BRACKETS = {Sign.OLD: ("[-", "-]"), Sign.NEW: ("{+", "+}")}
+_HOW_TO_UNFOLD = "f shows all"
 
 
 def headline(dossier: Dossier, position: str) -> str:
@@ -27,32 +32,74 @@ def reasons(item: QueueItem) -> str:
     return spelled_out(one_line("; ".join(item.reasons)))
 
 
-def body(item: QueueItem, dossier: Dossier, width: int) -> str:
-    if not dossier.code or width < _SIDE_BY_SIDE_FROM:
-        rows = [*_prose(item, dossier, width), "", *_code(dossier.code, width)]
+def body(item: QueueItem, dossier: Dossier, compared: Comparisons, width: int) -> str:
+    if not compared.listings or width < _SIDE_BY_SIDE_FROM:
+        rows = [*_prose(item, dossier, compared, width), "", *_code(compared.listings, width)]
     else:
         column = width // 2 - 2
-        pairs = zip_longest(_prose(item, dossier, column), _code(dossier.code, column), fillvalue="")
+        pairs = zip_longest(_prose(item, dossier, compared, column), _code(compared.listings, column), fillvalue="")
         rows = [f"{prose:{column}} │ {code}" for prose, code in pairs]
     return "\n".join(rows).rstrip()
 
 
-def _prose(item: QueueItem, dossier: Dossier, width: int) -> list[str]:
+def all_code(listings: Sequence[Listing], width: int) -> str:
+    rows = []
+    for listing in listings:
+        rows += _captions(listing, width)
+        rows += [part for row in listing.rows for part in _code_line(row, _with_brackets(row), width)]
+    return "\n".join(rows) or "This note cites no code."
+
+
+def choices(contenders: Sequence[Contender]) -> str:
+    """What keeping each would do, under the number that the screen gave it."""
+    rows = []
+    for number, contender in enumerate(contenders):
+        if contender.record.is_current:
+            title = spelled_out(one_line(contender.record.entry.note.title))
+            rows.append(f'{number}. "{title}": {comparisons.outcome(contender, contenders)}')
+    return "\n".join(rows)
+
+
+def in_order(item: QueueItem, contenders: Sequence[Contender]) -> list[Contender]:
+    """The note, its group and then the rest, so that a wording's number is also the key that chooses it."""
+    first = [item.entry.id, *item.versions_of_group]
+    places = {note_id: place for place, note_id in enumerate(first)}
+    return sorted(contenders, key=lambda contender: places.get(contender.record.entry.id, len(first)))
+
+
+def _prose(item: QueueItem, dossier: Dossier, compared: Comparisons, width: int) -> list[str]:
     note = dossier.record.entry.note
     rows = []
     if note.symptom:
         rows += _quoted(f"Symptom: {note.symptom}", width)
     rows += _quoted(note.body, width)
-    for number, (other, _) in enumerate(item.group, 1):
-        is_rival = other.id in note.conflicts or note.id in other.note.conflicts
-        caption = f"{number}. In its group, {other.id} of {other.note.day}{', which may conflict' if is_rival else ''}:"
-        rows += ["", caption, *_quoted(other.note.text, width)]
-    for other in dossier.related:
-        if other.id not in item.versions_of_group:
-            rows += ["", f"The other note, {other.id} of {other.note.day}:", *_quoted(other.note.text, width)]
+    for revision in compared.revisions:
+        rows += ["", *_wrapped(comparisons.heading(revision), width), *_differences(revision.differences, width)]
+        if revision.other and comparisons.needs_other_text(revision):
+            rows += _quoted(revision.other.text, width)
+    for number, rival in enumerate(in_order(item, compared.contenders)[1:], 1):
+        rows += ["", *_rival(number, rival, rival.record.entry.id in item.versions_of_group, width)]
     for source in item.sources[-_SOURCES_SHOWN:]:
         rows += _quoted(f"Source {source.id} of {source.note.day}: {source.note.title}", width)
     return rows
+
+
+def _rival(number: int, rival: Contender, is_in_group: bool, width: int) -> list[str]:
+    caption = "In its group" if is_in_group else "Another live note"
+    if rival.relation == Relation.CONFLICT:
+        caption += ", which may conflict"
+    elif not is_in_group:
+        caption += ", which is similar"
+    rows = _wrapped(f"{number}. {caption} ({comparisons.facts(rival)}):", width)
+    rows += _quoted(rival.record.entry.note.text, width)
+    if rival.relation == Relation.CONFLICT:
+        rows += ["This note (-) against that one (+)", *_differences(rival.differences, width)]
+    return rows
+
+
+def _wrapped(text: str, width: int) -> list[str]:
+    """Later rows are indented, since a title or a path may be among the words."""
+    return textwrap.wrap(text, max(width, 10), subsequent_indent="  ")
 
 
 def _quoted(text: str, width: int) -> list[str]:
@@ -64,10 +111,53 @@ def _quoted(text: str, width: int) -> list[str]:
     return rows
 
 
-def _code(cited: list[CitedCode], width: int) -> list[str]:
+def _differences(found: Sequence[Difference], width: int) -> list[str]:
     rows = []
-    for code in cited:
-        rows.append(one_line(f"{code.place} ({code_changes.state(code.state, code.is_placed)})"))
-        rows += [f"{number:5} {line}" for number, line in enumerate(code.lines, code.first_line)]
-        rows += code_changes.rows(code.change)
-    return [spelled_out(row).expandtabs(4)[:width] for row in rows]
+    for field, lines in found:
+        rows.append(f"{field}:")
+        for line in lines:
+            rows += [f"{line.sign} {row}" for row in _quoted(_with_brackets(line), width - 2)]
+    return rows
+
+
+def _with_brackets(row: Row) -> str:
+    """Changed words are marked as `git diff --word-diff` marks them."""
+    text = row.text
+    for start, stop in reversed(row.marks):
+        opening, closing = _BRACKETS[row.sign]
+        text = f"{text[:start]}{opening}{text[start:stop]}{closing}{text[stop:]}"
+    return text
+
+
+def _code(listings: Sequence[Listing], width: int) -> list[str]:
+    rows = []
+    for listing in listings:
+        rows += _captions(listing, width)
+        for start, stop, is_folded in stretches(listing.rows):
+            lines = listing.rows[start:stop]
+            if is_folded:
+                rows += _wrapped(f"… {comparisons.amount(lines)}: {_HOW_TO_UNFOLD}", width)
+            else:
+                rows += [part for line in lines for part in _code_line(line, _shortened(line), width)]
+    return rows
+
+
+def _captions(listing: Listing, width: int) -> list[str]:
+    return _wrapped(comparisons.caption(listing), width) + _wrapped(comparisons.remark(listing), width)
+
+
+def _shortened(row: Row) -> str:
+    text = _with_brackets(row)
+    if len(text) <= _LONGEST_LINE:
+        return text
+    return f"{text[:_LONGEST_LINE]}… ({_HOW_TO_UNFOLD})"
+
+
+def _code_line(row: Row, text: str, width: int) -> list[str]:
+    """Each row starts with a number or spaces, so none can pass for a line of the program's."""
+    margin = f"{row.number:5} {row.sign} "
+    room = max(1, width - len(margin))
+    text = text.expandtabs(4)
+    rows = [margin + text[:room]]
+    rows += [" " * len(margin) + text[start : start + room] for start in range(room, len(text), room)]
+    return rows

@@ -311,8 +311,12 @@ class Git:
     def versions_since(self, day: str, path: str) -> list[str]:
         """The blobs that a file has been, oldest first."""
         options = (f"--since={day}", "--reverse", "--format=", "--raw", "--no-abbrev", "--no-renames")
-        changes = re.findall(r"(?m)^:\d+ \d+ (\w+) (\w+)", self._text("log", *options, "--", *_literal([path])))
-        return [blob for blob in dict.fromkeys(blob for change in changes for blob in change) if blob.strip("0")]
+        return _blobs_in(self._text("log", *options, "--", *_literal([path])))
+
+    def versions_anywhere(self, path: str, glob: str) -> list[str]:
+        """The blobs that a file, or one that matches `glob`, has been on any branch, newest first."""
+        options = ("--all", "--full-history", "-m", "--format=", "--raw", "--no-abbrev", "--no-renames")
+        return _blobs_in(self._text("log", *options, "--", *_literal([path]), f":(glob){glob}"))
 
     def raw_diff(self, *sides: str, index_file: str | None = None) -> bytes:
         """Modes, blobs and paths, for `repo.changes` to read."""
@@ -372,6 +376,11 @@ class Git:
             new = next(fields) if status.startswith("R") else None
             found.append(Departure(old, new))
         return found
+
+
+def _blobs_in(raw_log: str) -> list[str]:
+    changes = re.findall(r"(?m)^:\d+ \d+ (\w+) (\w+)", raw_log)
+    return [blob for blob in dict.fromkeys(blob for change in changes for blob in change) if blob.strip("0")]
 
 
 def _split_paths(output: bytes) -> list[str]:

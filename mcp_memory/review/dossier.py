@@ -26,6 +26,7 @@ def dossier(workspace: Workspace, note_id: str) -> Dossier:
         path=workspace.folders.shown(record.entry.place, record.entry.path),
         code=[_cited_code(workspace.repo, *each) for each in zip(citations, changes, strict=True)],
         related=[other.entry for other in _related(workspace, record)],
+        citations=citations,
     )
 
 
@@ -38,7 +39,7 @@ def _related(workspace: Workspace, record: Record) -> list[Record]:
 
 
 def _cited_code(repo: Repo, citation: Citation, change: CodeChange | None) -> CitedCode:
-    """As it is now."""
+    """How it starts now. `listings` has all of it."""
     first, last = evidence.span_of(citation.now) or (1, _CODE_LINES)
     last = min(last, first + _CODE_LINES - 1)
     lines = (evidence.read(repo, citation.now.path) or "").split("\n")[first - 1 : last]

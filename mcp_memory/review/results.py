@@ -8,8 +8,9 @@ from mcp_memory.disk.patches import Patch
 from mcp_memory.errors import Problem
 from mcp_memory.index.entries import NoteEntry
 from mcp_memory.index.selection import Record
-from mcp_memory.notes.record import Place, Status
-from mcp_memory.search.results import CitationState, CodeChange
+from mcp_memory.notes.record import Note, Place, Status
+from mcp_memory.search.results import Citation, CitationState, CodeChange
+from mcp_memory.text.differences import Row
 
 
 class Done(StrEnum):
@@ -118,6 +119,63 @@ class Dossier(NamedTuple):
     path: str
     code: list[CitedCode]
     related: list[NoteEntry]  # those that it retires or may conflict with
+    citations: Sequence[Citation] = ()
+
+
+class Listing(NamedTuple):
+    """All the lines of one citation: old against new, if they have changed. Hidden characters are spelled out."""
+
+    cited: CitedCode
+    path: str
+    rows: list[Row]
+    old_file: Sequence[str]  # the lines of the whole file, for the sake of highlighting
+    new_file: Sequence[str]
+
+
+class Difference(NamedTuple):
+    field: str
+    rows: list[Row]
+
+
+class Step(StrEnum):
+    """What leads from an old text to a new one."""
+
+    EDITED = "edited"
+    REPLACES = "replaces"
+    REPLACED_BY = "replaced by"
+    CLOSES = "closes"
+    CLOSED_BY = "closed by"
+
+
+class Revision(NamedTuple):
+    step: Step
+    other: Note | None  # None if it cannot be found
+    differences: Sequence[Difference] = ()
+
+
+class Relation(StrEnum):
+    CONFLICT = "conflict"
+    SIMILAR = "similar"
+    GROUP = "group"
+
+
+class Contender(NamedTuple):
+    """One of several notes that stand side by side, of which a person may keep one."""
+
+    record: Record
+    version: str
+    relation: Relation | None = None  # to the note under review; None for that note itself
+    differences: Sequence[Difference] = ()  # from the note under review
+    archives: Sequence[str] = ()  # the ids of those that keeping it would archive
+    leaves: Sequence[str] = ()  # and of its rivals that would stay, since they reach agents that it does not
+
+
+class Comparisons(NamedTuple):
+    """What a note is read against."""
+
+    listings: list[Listing]
+    revisions: list[Revision]
+    contenders: list[Contender]  # the note itself comes first; empty if it has no rival
 
 
 class StatusChange(NamedTuple):

@@ -1,0 +1,40 @@
+"""The keys of `review` that concern what a note is read against: its code and its rivals."""
+
+import shutil
+
+import click
+
+from mcp_memory.cli.common import say
+from mcp_memory.curator import Curator
+from mcp_memory.errors import UserError
+from mcp_memory.replies import notes, review_screen
+from mcp_memory.review.results import Comparisons, QueueItem
+
+
+def show_keys(compared: Comparisons) -> None:
+    if compared.contenders:
+        say("c choose which of these notes to keep", dim=True)
+
+
+def show_all_code(compared: Comparisons) -> None:
+    click.echo_via_pager(review_screen.all_code(compared.listings, shutil.get_terminal_size().columns))
+
+
+def keep_one(curator: Curator, item: QueueItem, compared: Comparisons) -> str | None:
+    """Approves the note that the person picks and archives its rivals, as they were shown. Gives its id."""
+    contenders = review_screen.in_order(item, compared.contenders)
+    say(review_screen.choices(contenders))
+    by_number = {str(number): each for number, each in enumerate(contenders) if each.record.is_current}
+    answer = click.prompt("Keep which? (Enter to go back)", default="", show_default=False).strip()
+    if answer not in by_number:
+        say("Nothing was decided.")
+        return None
+    winner = by_number[answer]
+    versions = {each.record.entry.id: each.version for each in contenders}
+    try:
+        approved = curator.approve(winner.record.entry.id, winner.version)
+        say(notes.decided(curator.settle(approved, {loser: versions[loser] for loser in winner.archives})))
+    except UserError as error:
+        say(str(error), fg="red")
+        return None
+    return approved.id
