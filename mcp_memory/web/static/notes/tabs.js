@@ -54,9 +54,9 @@ function splitGroup() {
   return choose(list.index);
 }
 
-function chooseWording(id) {
-  list.items[list.index] = rowOf(id);
-  return choose(list.index);
+async function keep({ id, version }, losers) {
+  await decide("approve", { id, version, group: Object.fromEntries(losers.map((other) => [other.id, other.version])) });
+  await loadList(null, list.index);
 }
 
 async function choose(index) {
@@ -98,7 +98,7 @@ function showNote(note) {
       Object.entries(actions()).map(([key, [label, act]]) => button(label, act, key, key === "a" ? "primary" : "")),
       button("Next", () => choose(list.index + 1), "j"), button("Previous", () => choose(list.index - 1), "k")),
     make("div", { id: "form" }),
-    noteBody(note, { canChoose: rowOf, chooseWording }));
+    noteBody(note, { keep }));
 }
 
 function closeForm() {
