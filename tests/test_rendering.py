@@ -115,3 +115,9 @@ def test_a_difference_holds_both_texts_and_its_stretches_hold_every_row():
 def test_wrapping_a_paragraph_anew_marks_only_the_word_that_changed():
     rows = compared(["Keep the pool", "small under xdist."], ["Keep the", "pool large under xdist."])
     assert [row.text[start:stop] for row in rows for start, stop in row.marks] == ["small", "large"]
+
+
+def test_edits_at_both_ends_of_a_huge_file_change_only_their_lines():
+    old = [f"line {n}" for n in range(12_000)]
+    rows = compared(old, ["top", *old[:4_999], *old[5_000:], "end"])
+    assert [row.sign + row.text for row in rows if row.sign != Sign.SAME] == ["+top", "-line 4999", "+end"]

@@ -104,11 +104,13 @@ def test_either_of_two_conflicting_notes_shows_both_and_keeps_one(model, agent, 
 
 
 def test_a_conflict_that_only_the_model_sees_is_shown_from_the_older_note(model, agent, page):
-    older = agent.propose(FILE, "Retry payments", "Always retry a failed payment request after a gateway timeout.").id
-    newer = agent.propose(FILE, "No second charge", "Never retry payment calls when the gateway times out.").id
-    open_note(page, "Retry payments")
-    expect(card(page, "No second charge")).to_contain_text("May conflict")
-    keep(page, "No second charge")
+    retry = "Retry a payment request when the gateway times out, since the call is idempotent."
+    do_not = "Do not retry a payment after a gateway timeout: the customer may be charged twice."
+    older = agent.propose(FILE, "Retry failed payments", retry).id
+    newer = agent.propose(FILE, "Do not retry payments", do_not).id
+    open_note(page, "Retry failed payments")
+    expect(card(page, "Do not retry payments")).to_contain_text("May conflict")
+    keep(page, "Do not retry payments")
     assert standings(agent, older, newer) == ["archived", "reviewed"]
 
 

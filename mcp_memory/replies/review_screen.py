@@ -46,7 +46,7 @@ def all_code(listings: Sequence[Listing], width: int) -> str:
     rows = []
     for listing in listings:
         rows += _captions(listing, width)
-        rows += [part for row in listing.rows for part in _code_line(row, _with_brackets(row), width)]
+        rows += [part for row in listing.rows for part in _code_line(listing, row, _with_brackets(row), width)]
     return "\n".join(rows) or "This note cites no code."
 
 
@@ -92,7 +92,7 @@ def _rival(number: int, rival: Contender, is_in_group: bool, width: int) -> list
         caption += ", which is similar"
     rows = _wrapped(f"{number}. {caption} ({comparisons.facts(rival)}):", width)
     rows += _quoted(rival.record.entry.note.text, width)
-    if rival.relation == Relation.CONFLICT:
+    if rival.relation == Relation.CONFLICT and rival.differences:
         rows += ["This note (-) against that one (+)", *_differences(rival.differences, width)]
     return rows
 
@@ -138,7 +138,7 @@ def _code(listings: Sequence[Listing], width: int) -> list[str]:
             if is_folded:
                 rows += _wrapped(f"… {comparisons.amount(lines)}: {_HOW_TO_UNFOLD}", width)
             else:
-                rows += [part for line in lines for part in _code_line(line, _shortened(line), width)]
+                rows += [part for line in lines for part in _code_line(listing, line, _shortened(line), width)]
     return rows
 
 
@@ -153,9 +153,11 @@ def _shortened(row: Row) -> str:
     return f"{text[:_LONGEST_LINE]}… ({_HOW_TO_UNFOLD})"
 
 
-def _code_line(row: Row, text: str, width: int) -> list[str]:
+def _code_line(listing: Listing, row: Row, text: str, width: int) -> list[str]:
     """Each row starts with a number or spaces, so none can pass for a line of the program's."""
-    margin = f"{row.number:5} {row.sign} "
+    margin = f"{row.number:5} "
+    if listing.old_file:
+        margin += f"{row.sign} "
     room = max(1, width - len(margin))
     text = text.expandtabs(4)
     rows = [margin + text[:room]]

@@ -165,7 +165,7 @@ class Contender(NamedTuple):
     record: Record
     version: str
     relation: Relation | None = None  # to the note under review; None for that note itself
-    differences: Sequence[Difference] = ()  # from the note under review
+    differences: Sequence[Difference] = ()  # of its text from that of the note under review
     archives: Sequence[str] = ()  # the ids of those that keeping it would archive
     leaves: Sequence[str] = ()  # and of its rivals that would stay, since they reach agents that it does not
 

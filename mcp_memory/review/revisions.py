@@ -15,6 +15,8 @@ from mcp_memory.text.characters import spelled_out
 from mcp_memory.text.differences import compared
 from mcp_memory.workspace import Workspace
 
+_TEXT = "Text"
+
 
 def of(workspace: Workspace, record: Record) -> list[Revision]:
     note = record.entry.note
@@ -48,6 +50,10 @@ def _named(workspace: Workspace, note_id: str) -> Note | None:
     return None
 
 
+def of_text(old: Note, new: Note) -> list[Difference]:
+    return [each for each in differences(old, new) if each.field == _TEXT]
+
+
 def differences(old: Note, new: Note) -> list[Difference]:
     """For each field that differs, of those that an approval covers."""
     old_fields, new_fields = _fields(old), _fields(new)
@@ -65,7 +71,7 @@ def _fields(note: Note) -> dict[str, str]:
     return {
         "Title": note.title,
         "Symptom": note.symptom or "",
-        "Text": note.body,
+        _TEXT: note.body,
         "Scope": ", ".join(note.scope),
         "Kind": note.kind,
         "Priority": note.priority,

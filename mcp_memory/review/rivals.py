@@ -25,7 +25,7 @@ def contenders(workspace: Workspace, dossier: Dossier, group: Sequence[str]) -> 
         version = workspace.store.version(entry.place, entry.path)
         # Read again after the version is taken, so that what is shown is never older than it.
         record = records.by_id(workspace, entry.id)
-        differences = revisions.differences(own.record.entry.note, record.entry.note)
+        differences = revisions.of_text(own.record.entry.note, record.entry.note)
         found.append(Contender(record, version, relation, differences))
     members = {own.record.entry.id, *group}
     return [_with_outcome(each, found, members) for each in found]

@@ -10,7 +10,7 @@ from typing import NamedTuple
 # Indentation counts as a word. Other spaces do not, so that a paragraph can be wrapped anew.
 _WORD = re.compile(r"^\s+|\w+|\S")
 # Matching takes time by the product of the two lengths.
-_MOST_LINE_PAIRS = 20_000**2
+_LINES_AT_ONCE = 5_000
 _MOST_WORD_PAIRS = 2_000**2
 _CONTEXT_ROWS = 3
 _ROWS_AT_FIRST = 40
@@ -64,25 +64,19 @@ def compared(old: Sequence[str], new: Sequence[str], old_first: int = 1, new_fir
 
 
 def _blocks(old: Sequence[str], new: Sequence[str]) -> Iterator[tuple[bool, slice, slice]]:
-    """The ends that both share are set apart first, which makes one edit to a huge file cheap."""
-    head = _shared_start(old, new)
-    tail = _shared_start(old[head:][::-1], new[head:][::-1])
-    old_stop, new_stop = len(old) - tail, len(new) - tail
-    yield True, slice(0, head), slice(0, head)
-    if (old_stop - head) * (new_stop - head) > _MOST_LINE_PAIRS:
-        yield False, slice(head, old_stop), slice(head, new_stop)
-    else:
-        matcher = SequenceMatcher(None, old[head:old_stop], new[head:new_stop])
-        for action, old_from, old_to, new_from, new_to in matcher.get_opcodes():
-            yield action == "equal", slice(head + old_from, head + old_to), slice(head + new_from, head + new_to)
-    yield True, slice(old_stop, len(old)), slice(new_stop, len(new))
-
-
-def _shared_start(old: Sequence[str], new: Sequence[str]) -> int:
-    for position, (one, other) in enumerate(zip(old, new, strict=False)):
-        if one != other:
-            return position
-    return min(len(old), len(new))
+    """Huge files are matched a window at a time. Each starts where the last match ended."""
+    old_at = new_at = 0
+    while old_at < len(old) or new_at < len(new):
+        old_stop, new_stop = old_at + _LINES_AT_ONCE, new_at + _LINES_AT_ONCE
+        steps = SequenceMatcher(None, old[old_at:old_stop], new[new_at:new_stop]).get_opcodes()
+        is_last = old_stop >= len(old) and new_stop >= len(new)
+        # What differs at a window's end may have its match in the next.
+        if not is_last and len(steps) > 1 and steps[-1][0] != "equal":
+            steps.pop()
+        for action, old_from, old_to, new_from, new_to in steps:
+            in_old, in_new = slice(old_at + old_from, old_at + old_to), slice(new_at + new_from, new_at + new_to)
+            yield action == "equal", in_old, in_new
+        old_at, new_at = in_old.stop, in_new.stop
 
 
 def _with_marks(removed: list[Row], added: list[Row]) -> list[Row]:

@@ -105,7 +105,7 @@ def test_an_approved_text_that_is_lost_is_said_to_be(project, approved):
     shutil.rmtree(project.local / "notes")
     rewrite(project.note_file(approved), "small", "large")
     project.commit()
-    assert "approved text is neither in git nor in a local copy" in project.cli("review", input="q\n").stdout
+    assert "The approved text is neither in git" in project.cli("review", input="q\n").stdout
 
 
 def test_a_replacement_is_shown_from_both_notes(agent, approved):

@@ -80,7 +80,7 @@ def highlighted(lexer: Lexer | None, lines: Sequence[str]) -> list[list[Piece]]:
 def _lexed(lexer: Lexer, lines: list[str]) -> list[list[Piece]]:
     found: list[list[Piece]] = [[]]
     for _, token_type, text in lexer.get_tokens_unprocessed("\n".join(lines) + "\n"):
-        kind = next((kind for family, kind in _KINDS if token_type in family), "")
+        kind = next((kind for family, kind in _KINDS if family in token_type.split()), "")
         first, *rest = text.split("\n")
         _extend(found[-1], first, kind)
         for part in rest:

@@ -8,11 +8,13 @@ import { noteText } from "./text.js";
 /** `text` is the note's own, already drawn. */
 export function sideBySide(note, text, keep) {
   const cards = make("div", { className: "contenders" });
+  const contrasts = make("div", {});
   const draw = (contenders) => {
     if (contenders.length === 0) return fill(cards, text);
     // Its own card shows the text that came with `note`, so a decision is bound to that version.
     const everyone = [{ ...contenders[0], version: note.version }, ...contenders.slice(1)];
     fill(cards, everyone.map((each, n) => card(each, n === 0 ? text : noteText(each), everyone, keep)));
+    fill(contrasts, everyone.map(contrast));
   };
   const group = (note.group ?? []).map((other) => other.id);
   if (group.length === 0) {
@@ -22,7 +24,7 @@ export function sideBySide(note, text, keep) {
     fill(cards, text, dim("p", "Loading its other wordings…"));
     ask("contenders", { id: note.id, group: group.join(" ") }).then((found) => draw(found.contenders));
   }
-  return part("Side by side", [cards]);
+  return part("Side by side", [cards, contrasts]);
 }
 
 function card(contender, text, everyone, keep) {
@@ -31,10 +33,14 @@ function card(contender, text, everyone, keep) {
     make("h4", {}, contender.title),
     dim("p", contender.facts),
     text,
-    contender.differences.length > 0 && make("details", { open: contender.is_conflict },
-      make("summary", {}, "This note (-) against that one (+)"),
-      differences(contender.differences)),
     contender.can_be_kept && choice(contender, everyone, keep));
+}
+
+/** Two notes that conflict may differ in a single word. */
+function contrast(rival) {
+  return rival.differences.length > 0 && make("details", { className: "contrast", open: rival.is_conflict },
+    make("summary", {}, `This note (-) against "${rival.title}" (+)`),
+    differences(rival.differences));
 }
 
 function choice(winner, everyone, keep) {
