@@ -1,6 +1,5 @@
 """Gathering what a person needs to decide on one note."""
 
-from mcp_memory.index.selection import Record
 from mcp_memory.notes import evidence
 from mcp_memory.repo.repo import Repo
 from mcp_memory.review import records
@@ -25,17 +24,8 @@ def dossier(workspace: Workspace, note_id: str) -> Dossier:
         version=version,
         path=workspace.folders.shown(record.entry.place, record.entry.path),
         code=[_cited_code(workspace.repo, *each) for each in zip(citations, changes, strict=True)],
-        related=[other.entry for other in _related(workspace, record)],
         citations=citations,
     )
-
-
-def _related(workspace: Workspace, record: Record) -> list[Record]:
-    note = record.entry.note
-    found = []
-    for other_id in (*note.retires, *note.conflicts):
-        found += workspace.index.note(other_id).records(workspace.today)
-    return found
 
 
 def _cited_code(repo: Repo, citation: Citation, change: CodeChange | None) -> CitedCode:

@@ -118,8 +118,7 @@ class Dossier(NamedTuple):
     version: str
     path: str
     code: list[CitedCode]
-    related: list[NoteEntry]  # those that it retires or may conflict with
-    citations: Sequence[Citation] = ()
+    citations: Sequence[Citation]
 
 
 class Listing(NamedTuple):

@@ -41,14 +41,14 @@ def _with_outcome(winner: Contender, everyone: list[Contender], group: set[str])
             continue
         if not ({kept.id, other.id} <= group or _relation(kept, other)):
             continue
-        if stands_for(kept, other):
+        if _stands_for(kept, other):
             archives.append(other.id)
         else:
             leaves.append(other.id)
     return winner._replace(archives=archives, leaves=leaves)
 
 
-def stands_for(kept: NoteEntry, other: NoteEntry) -> bool:
+def _stands_for(kept: NoteEntry, other: NoteEntry) -> bool:
     """Whether every agent that gets `other` gets `kept` too."""
     reaches_as_far = all(covers(kept.scope, pattern) for pattern in other.scope)
     return reaches_as_far and kept.note.privacy.strictness <= other.note.privacy.strictness
