@@ -42,6 +42,7 @@ from mcp_memory.review import (
     rivals,
     stated_guards,
     tidy,
+    undo,
 )
 from mcp_memory.review.draft_guard import draft_guard
 from mcp_memory.review.results import (
@@ -50,6 +51,7 @@ from mcp_memory.review.results import (
     Comparisons,
     Contender,
     Decided,
+    Done,
     Dossier,
     Listing,
     NoteList,
@@ -149,6 +151,14 @@ class Curator:
 
     def edit(self, note_id: str, changes: Changes, seen: str | None = None) -> Decided:
         return self._do(decisions.edit, note_id, changes, seen)
+
+    def undo(self, note_id: str, seen: str | None = None) -> Decided:
+        """Take back the last decision on a note, and what that did to other notes, which `settled` names."""
+        return self._do(undo.undo, note_id, seen)
+
+    def undoable(self, note_id: str) -> Done | None:
+        """The decision that `undo` would take back."""
+        return self._do(undo.undoable, note_id)
 
     def forget(self, note_id: str) -> Decided:
         return self._do(forget.forget, note_id)

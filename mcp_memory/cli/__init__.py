@@ -37,6 +37,7 @@ GROUPS = {
         "archive": "Retire notes that no longer apply.",
         "restore": "Bring back archived, expired or rejected notes.",
         "promote": "Turn a note into a rule, a guard or a line of your profile.",
+        "undo": "Take back the last decision on notes.",
         "forget": "Erase notes for good.",
     },
     "Check and maintain": {

@@ -22,6 +22,7 @@ class Done(StrEnum):
     EDITED = "edited"
     PROMOTED = "promoted"
     FORGOT = "forgot"
+    UNDONE = "undone"
 
 
 class Decided(NamedTuple):
