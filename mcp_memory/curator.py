@@ -186,11 +186,17 @@ class Curator:
             for note_id in ids:
                 if not forget.has_traces(self._workspace, note_id):
                     raise records.unknown(note_id)
+            settled: set[str] = set()
             for note_id in dict.fromkeys(ids):
+                if note_id in settled:
+                    continue
                 try:
-                    yield decide(note_id)
+                    decided = decide(note_id)
                 except Refusal as refusal:
                     yield refusal
+                    continue
+                settled.update(decided.settled)
+                yield decided
 
     def plan_promotion(self, note_id: str, blocked: Blocked | None = None) -> Promotion:
         return self._do(promote.plan, note_id, blocked or Blocked())

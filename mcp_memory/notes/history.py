@@ -8,10 +8,13 @@ import json
 import os
 
 from mcp_memory.disk import files, stamps
+from mcp_memory.errors import ProblemCode, Unreadable
 from mcp_memory.notes.record import ID_LENGTH
+from mcp_memory.repo import sparse
 from mcp_memory.repo.repo import MEMORY_FOLDER, Repo
 
-HISTORY_FOLDER = f"{MEMORY_FOLDER}/history"
+HISTORY_FOLDER = f"{MEMORY_FOLDER}/history"  # renewals, which change how a note reads
+DECISIONS_FOLDER = f"{MEMORY_FOLDER}/decisions"  # all other records, apart so that hooks and searches never meet them
 RECORD_SUFFIX = ".yaml"
 
 Sources = dict[str, str]  # the stamp of each file, other than its own, that a note was read from
@@ -20,9 +23,10 @@ Sources = dict[str, str]  # the stamp of each file, other than its own, that a n
 class History:
     """Paths here are relative to the repository's root."""
 
-    def __init__(self, repo: Repo) -> None:
+    def __init__(self, repo: Repo, folder: str = HISTORY_FOLDER) -> None:
         self._repo = repo
-        self._base = repo.absolute(HISTORY_FOLDER)
+        self._folder = folder
+        self._base = repo.absolute(folder)
         self._listed: tuple[str, frozenset[str]] = ("", frozenset())
 
     def ids(self) -> frozenset[str]:
@@ -30,18 +34,27 @@ class History:
         left_out = self._repo.left_out
         stamp = stamps.stamp(self._base) + (left_out.edition() if left_out else "")
         if stamp != self._listed[0]:
-            self._listed = stamp, frozenset(self._names_in(HISTORY_FOLDER))
+            self._listed = stamp, frozenset(self._names_in(self._folder))
         return self._listed[1]
+
+    def folder_of(self, note_id: str) -> str:
+        return f"{self._folder}/{note_id}"
 
     def paths(self, note_id: str) -> list[str]:
         """Oldest first."""
-        folder = folder_of(note_id)
+        folder = self.folder_of(note_id)
         names = [name for name in self._names_in(folder) if name.endswith(RECORD_SUFFIX) and name[0] != "."]
         return [f"{folder}/{name}" for name in sorted(names)]
 
+    def text(self, path: str) -> str:
+        """Raises `Unreadable`."""
+        if os.path.islink(self._repo.absolute(path)):
+            raise Unreadable("is a link", "replace it with the record itself", code=ProblemCode.BAD_LINK)
+        return sparse.read_text(self._repo.readable(path))
+
     def sources(self, note_id: str) -> Sources:
         """Take them before reading the records."""
-        watched = [self._repo.absolute(folder_of(note_id))]
+        watched = [self._repo.absolute(self.folder_of(note_id))]
         if self._repo.left_out:
             watched.append(os.path.join(self._repo.git_dir or "", "index"))
         return stamps.stamps_of(watched) | stamps.stamps_of(map(self._repo.absolute, self.paths(note_id)))
@@ -56,8 +69,8 @@ class History:
         return names
 
 
-def folder_of(note_id: str) -> str:
-    return f"{HISTORY_FOLDER}/{note_id}"
+def name_of(path: str) -> str:
+    return path.rpartition("/")[2].removesuffix(RECORD_SUFFIX)
 
 
 def packed(sources: Sources) -> str:

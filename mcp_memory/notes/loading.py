@@ -51,18 +51,26 @@ class NoteLoader:
         return renewals.applied(written, self.standing_renewals(written), lambda cited: self._fit(cited, sources))
 
     def standing_renewals(self, written: Note) -> list[Renewal]:
+        return renewals.standing(written, self._renewals(written))
+
+    def without_renewal(self, written: Note, name: str) -> Note | None:
+        """The note as its other renewals leave it. None if that one does not count for this version of it."""
+        rest = renewals.standing_without(written, self._renewals(written), name)
+        if rest is None:
+            return None
+        return renewals.applied(written, rest, lambda cited: self._fit(cited, {}))
+
+    def _renewals(self, written: Note) -> list[Renewal]:
         """One that cannot be read vouches for nothing. `lint` names it."""
         found = []
         for path in self._folders.history.paths(written.id):
             with contextlib.suppress(Unreadable):
                 found.append(self.renewal(path))
-        return renewals.standing(written, [renewal for renewal in found if renewal])
+        return [renewal for renewal in found if renewal]
 
     def renewal(self, path: str) -> Renewal | None:
         """Raises `Unreadable`."""
-        if os.path.islink(self._repo.absolute(path)):
-            raise Unreadable("is a link", "replace it with the record itself", code=ProblemCode.BAD_LINK)
-        return renewals.parse(path.rpartition("/")[2], sparse.read_text(self._repo.readable(path)))
+        return renewals.parse(path.rpartition("/")[2], self._folders.history.text(path))
 
     def _fit(self, cited: Evidence, sources: Sources) -> Fit:
         if "\0" in cited.path or self._repo.real(cited.path) is None:

@@ -1,8 +1,6 @@
 """The record of a renewal, and a note as its renewals leave it. docs/note-format.md defines both."""
 
-import hashlib
-from collections.abc import Callable, Sequence
-from datetime import UTC, datetime
+from collections.abc import Callable, Mapping, Sequence
 from enum import Enum, auto
 from typing import Any, NamedTuple
 
@@ -26,6 +24,7 @@ class Renewal(NamedTuple):
     review_by: str | None = None
     evidence: tuple[Evidence, ...] = ()
     anchors: tuple[str, ...] = ()
+    undoes: str | None = None  # the name of the renewal that it takes back
 
 
 class Fit(Enum):
@@ -36,19 +35,11 @@ class Fit(Enum):
     GONE = auto()
 
 
-class Signature(NamedTuple):
-    decision: str
-    by: str
-    at: datetime
-
-
-def render(written: Note, renewed: Note, after: Sequence[Renewal], signature: Signature) -> bytes:
+def render(written: Note, renewed: Note, after: Sequence[Renewal], decision: Mapping[str, Any]) -> bytes:
+    """`decision` has the keys that every record has."""
     basis = basis_digest(written)
     values = {
-        "format": FORMAT,
-        "decision": signature.decision,
-        "by": signature.by,
-        "at": f"{signature.at.astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}",
+        **decision,
         "of": basis,
         "after": tuple(renewal.name for renewal in after),
         **{name: getattr(renewed, name) for name in RENEWED_FIELDS},
@@ -57,18 +48,9 @@ def render(written: Note, renewed: Note, after: Sequence[Renewal], signature: Si
     return writing.mapping(values).encode()
 
 
-def file_name(data: bytes, signature: Signature) -> str:
-    """Names sort by time. Two records share one only if they are the same, which git merges."""
-    content = hashlib.sha256(data).hexdigest()[:8]
-    return f"{signature.at.astimezone(UTC):%Y%m%dT%H%M%SZ}-{signature.decision}-{content}{RECORD_SUFFIX}"
-
-
 def parse(name: str, text: str) -> Renewal | None:
     """None for the record of a decision that renews nothing. Raises `Unreadable`."""
-    data = _load(text)
-    if data.get("format") != str(FORMAT):
-        cause = "has a format that this version cannot read"
-        raise Unreadable(cause, "upgrade mcp-memory", code=ProblemCode.NEWER_FORMAT)
+    data = load(text, _FIX)
     if "of" not in data:
         return None
     stated = {key: data[key] for key in RENEWED_FIELDS if key in data}
@@ -83,18 +65,22 @@ def parse(name: str, text: str) -> Renewal | None:
     renewal = Renewal(name.removesuffix(RECORD_SUFFIX), str(data["of"]), tuple(map(str, after)), **values)
     if data.get("digest") != renewal_digest(renewal.of, renewal.evidence):
         raise Unreadable("differs from what was renewed", _FIX)
-    return renewal
+    return renewal._replace(undoes=str(data.get("undoes", "")) or None)
 
 
-def _load(text: str) -> dict[str, Any]:
+def load(text: str, fix: str) -> dict[str, Any]:
+    """The keys of any record. Raises `Unreadable`."""
     if len(text) > 2 * MAX_HEAD_CHARS:
-        raise Unreadable("is too long for a record", _FIX, code=ProblemCode.TOO_LARGE)
+        raise Unreadable("is too long for a record", fix, code=ProblemCode.TOO_LARGE)
     try:
         data = yaml_head.plain(yaml_head.composed(text))
     except (yaml.YAMLError, ValueError, OverflowError):
-        raise Unreadable("is not valid YAML", _FIX) from None
+        raise Unreadable("is not valid YAML", fix) from None
     if not isinstance(data, dict):
-        raise Unreadable("has no keys", _FIX)
+        raise Unreadable("has no keys", fix)
+    if data.get("format") != str(FORMAT):
+        cause = "has a format that this version cannot read"
+        raise Unreadable(cause, "upgrade mcp-memory", code=ProblemCode.NEWER_FORMAT)
     return data
 
 
@@ -104,6 +90,15 @@ def standing(written: Note, renewals: Sequence[Renewal]) -> list[Renewal]:
     own = [renewal for renewal in renewals if renewal.of == basis]
     replaced = {name for renewal in own for name in renewal.after}
     return [renewal for renewal in reversed(own) if renewal.name not in replaced]
+
+
+def standing_without(written: Note, renewals: Sequence[Renewal], name: str) -> list[Renewal] | None:
+    """As if that renewal, and those already taken back, had never been. None if it is not of this version."""
+    basis = basis_digest(written)
+    if not any(renewal.name == name and renewal.of == basis for renewal in renewals):
+        return None
+    undone = {name, *(renewal.undoes for renewal in renewals)}
+    return standing(written, [renewal for renewal in renewals if renewal.name not in undone and not renewal.undoes])
 
 
 def applied(written: Note, renewals: Sequence[Renewal], fit: Callable[[Evidence], Fit]) -> Note:

@@ -10,11 +10,12 @@ from filelock import FileLock
 
 from mcp_memory.disk import files
 from mcp_memory.errors import NotSaved, Problem, Refusal, Trouble, Unreadable
-from mcp_memory.notes import history, journal, renewals, salvage, writing
+from mcp_memory.notes import decision_file, history, journal, renewals, salvage, writing
+from mcp_memory.notes.decision import Decision
+from mcp_memory.notes.decision_log import DecisionLog
 from mcp_memory.notes.folders import LOCK_FILE, SET_ASIDE_FOLDER, TRACKED_FOLDER, NoteFolders
 from mcp_memory.notes.loading import NoteLoader
 from mcp_memory.notes.record import Note, Place
-from mcp_memory.notes.renewals import Signature
 from mcp_memory.repo import trouble_log
 from mcp_memory.repo.globs import note_scope
 from mcp_memory.repo.repo import Repo
@@ -37,6 +38,7 @@ class Store:
         self._set_aside_folder = os.path.join(repo.local_dir, SET_ASIDE_FOLDER)
         self.scratch_folder = os.path.join(repo.scratch_dir, "locked")  # for those who hold the lock
         self._lock = FileLock(os.path.join(repo.local_dir, LOCK_FILE))
+        self.decisions = DecisionLog(repo, self.scratch_folder)
 
     @contextlib.contextmanager
     def locked(self) -> Iterator[None]:
@@ -81,33 +83,57 @@ class Store:
         """`written`, which the file holds, as its renewals leave it."""
         return self._loader.renewed(place, path, written)
 
-    def add_renewal(self, path: str, written: Note, renewed: Note, signature: Signature) -> str:
+    def without_renewal(self, place: Place, path: str, name: str) -> Note | None:
+        """The note as its other renewals leave it. None if it has no such record that counts."""
+        if place != Place.TRACKED:
+            return None
+        return self._loader.without_renewal(self.read(place, path), name)
+
+    def content(self, place: Place, path: str) -> bytes:
+        try:
+            return files.read_bytes(self._folders.absolute(place, path))
+        except Unreadable as error:
+            raise NotSaved(f"{error.in_file(self._folders.shown(place, path))}.") from None
+
+    def exists(self, place: Place, path: str) -> bool:
+        return os.path.lexists(self._folders.absolute(place, path))
+
+    def add_renewal(self, path: str, written: Note, renewed: Note, decision: Decision) -> str:
         """For a note in the working tree, whose file is left alone. Returns the record's path from the root."""
-        data = renewals.render(written, renewed, self._loader.standing_renewals(written), signature)
+        data = renewals.render(
+            written, renewed, self._loader.standing_renewals(written), decision_file.values(decision)
+        )
         try:
             renewals.parse("", files.decode(data))
         except Unreadable as error:
             raise NotSaved(f"the renewal {error}.") from None
-        folder = history.folder_of(written.id)
+        folder = self._folders.history.folder_of(written.id)
         if self._repo.real(folder) != folder:
             raise NotSaved(f"{history.HISTORY_FOLDER} links elsewhere. Replace the link with a folder.")
-        record = f"{folder}/{renewals.file_name(data, signature)}"
+        record = f"{folder}/{decision.name}{history.RECORD_SUFFIX}"
         files.write_atomic(self._repo.absolute(record), data, self.scratch_folder)
         self._on_change(Place.TRACKED, path)
         return record
 
+    def records(self, note_id: str) -> list[str]:
+        """The paths of those in the working tree."""
+        return self._folders.history.paths(note_id) + history.History(self._repo, history.DECISIONS_FOLDER).paths(
+            note_id
+        )
+
     def remove_history(self, note_id: str) -> list[str]:
-        """Returns the paths of the records that were removed."""
-        paths = self._folders.history.paths(note_id)
+        """From the working tree. Returns the folders of the records that were removed."""
+        paths = self.records(note_id)
         for path in paths:
             if self._repo.is_left_out(path):
                 raise Refusal(f"{path} is outside the sparse checkout. Run `git sparse-checkout add .memory` first.")
         for path in paths:
             files.remove(self._repo.absolute(path))
-        if paths:
+        folders = sorted(set(map(parent, paths)))
+        for folder in folders:
             with contextlib.suppress(OSError):
-                os.rmdir(self._repo.absolute(history.folder_of(note_id)))
-        return paths
+                os.rmdir(self._repo.absolute(folder))
+        return folders
 
     def history_problems(self, note_id: str) -> Iterator[Problem]:
         for path in self._folders.history.paths(note_id):
@@ -115,6 +141,7 @@ class Store:
                 self._loader.renewal(path)
             except Unreadable as error:
                 yield error.in_file(path)
+        yield from self.decisions.problems(note_id)
 
     def version(self, place: Place, path: str) -> str:
         """Names a file's exact content and its records, so that a decision can be bound to what a person saw."""
@@ -122,10 +149,8 @@ class Store:
             data = files.read_bytes(self._folders.readable(place, path))
         except Unreadable:
             return ""
-        if place == Place.TRACKED and self._folders.history.ids():
-            note_id = salvage.apparent_id(path.rpartition("/")[2], data.decode(errors="replace"))
-            if note_id:
-                data += os.fsencode("".join(self._folders.history.paths(note_id)))
+        if note_id := salvage.apparent_id(path.rpartition("/")[2], data.decode(errors="replace")):
+            data += os.fsencode("".join(self.decisions.names(note_id)))
         return hashlib.sha256(data).hexdigest()[:16]
 
     def folder_for(self, note: Note) -> str:
@@ -162,6 +187,17 @@ class Store:
             raise NotSaved(f"{self._folders.shown(place, path)} cannot be changed safely. Simplify its YAML.")
         return data
 
+    def earlier_content(self, place: Place, path: str, earlier: bytes, wanted: Note) -> bytes | None:
+        """`earlier`, if it holds `wanted` and the file has had no other change since, not even to a comment."""
+        now = self.read(place, path)
+        try:
+            then = self._loader.parse(place, path, files.decode(earlier))
+        except Unreadable:
+            return None
+        if then == wanted and writing.rewrite(earlier, then, now) == self.content(place, path):
+            return earlier
+        return None
+
     def update(self, place: Place, path: str, new: Note) -> None:
         self.write(place, path, self.rewritten(place, path, new))
 
@@ -190,10 +226,7 @@ class Store:
 
     def set_aside(self, place: Place, path: str, note_id: str) -> str:
         """Keep a copy of a file that is about to be replaced, where no agent gets it. Returns the copy's name."""
-        try:
-            data = files.read_bytes(self._folders.absolute(place, path))
-        except Unreadable as error:
-            raise NotSaved(f"{error.in_file(self._folders.shown(place, path))}.") from None
+        data = self.content(place, path)
         copy = os.path.join(self._set_aside_folder, f"{note_id}-{self.version(place, path)}.md")
         files.write_atomic(copy, data, self.scratch_folder)
         return self._repo.shown(copy)
@@ -201,13 +234,14 @@ class Store:
     def leftovers(self, note_id: str) -> list[str]:
         """The files that hold a note's text without being the note."""
         names = files.names_in(self._set_aside_folder)
-        return [os.path.join(self._set_aside_folder, name) for name in names if name.startswith(note_id)]
+        set_aside = [os.path.join(self._set_aside_folder, name) for name in names if name.startswith(note_id)]
+        return set_aside + self.decisions.local_files(note_id)
 
     def scratch_files(self) -> list[str]:
         """Those that killed processes left beside notes. Call it with the lock held."""
         found = []
-        records = self._repo.absolute(history.HISTORY_FOLDER)
-        for base in (*self._folders.bases.values(), self._set_aside_folder, records):
+        records = map(self._repo.absolute, (history.HISTORY_FOLDER, history.DECISIONS_FOLDER))
+        for base in (*self._folders.bases.values(), self._set_aside_folder, self.decisions.local_folder, *records):
             for folder, _, names in os.walk(base):
                 found += [os.path.join(folder, name) for name in names if files.is_scratch(name)]
         return found

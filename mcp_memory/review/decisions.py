@@ -1,17 +1,19 @@
 """A person's decisions about a note. None of them commits, and none erases."""
 
 from mcp_memory.errors import Refusal, WrongCall
-from mcp_memory.index.selection import Record, State
+from mcp_memory.index.selection import State
 from mcp_memory.intake import admission, narrowing
 from mcp_memory.intake.drafting import default_expiry, scope_entries
 from mcp_memory.intake.receipt import WholeFile
-from mcp_memory.notes.digests import approval_digest
-from mcp_memory.notes.record import Approval, Kind, Note, Origin, Place, Priority, Privacy, Setter, Status
+from mcp_memory.notes.decision import Verb
+from mcp_memory.notes.digests import approval_digest, review_state
+from mcp_memory.notes.record import Approval, Kind, Note, Origin, Place, Priority, Privacy, Review, Setter, Status
 from mcp_memory.notes.renewals import with_renewed_fields
 from mcp_memory.repo.repo import MEMORY_FOLDER, Repo
 from mcp_memory.review import citations, records
+from mcp_memory.review.recording import Outcome, decide
 from mcp_memory.review.results import Changes, Decided, Done
-from mcp_memory.review.saving import as_kept, copies_in_other_worktrees, deciding, save, save_renewal, user_name
+from mcp_memory.review.saving import as_kept, copies_in_other_worktrees, deciding, signed, user_name
 from mcp_memory.search.evidence_check import check_evidence
 from mcp_memory.text.characters import visible
 from mcp_memory.workspace import Workspace
@@ -28,7 +30,7 @@ def approve(workspace: Workspace, note_id: str, seen: str | None = None) -> Deci
         if note != written:
             remarks.append("Invisible characters, addresses or home folders were taken out.")
         note = _signed(workspace, _made_lasting(workspace, note))
-        saved = save(workspace, record, note, share=True)
+        saved = decide(workspace, record, signed(workspace, note_id, Verb.APPROVE), Outcome(note, share=True))
     remarks += saved.remarks + _warnings_after_approval(workspace, note_id, saved.path)
     return Decided(note_id, Done.APPROVED, saved.path, remarks)
 
@@ -68,36 +70,46 @@ def _warnings_after_approval(workspace: Workspace, note_id: str, path: str) -> l
 
 def reject(workspace: Workspace, note_id: str, reason: str | None = None, seen: str | None = None) -> Decided:
     with deciding(workspace, note_id, seen) as (record, note):
-        saved = save(workspace, record, _with_status(note, Status.REJECTED, reason))
+        made = signed(workspace, note_id, Verb.REJECT)
+        saved = decide(workspace, record, made, Outcome(with_status(note, Status.REJECTED, reason)))
         remarks = saved.remarks
         for old_id in note.supersedes:
-            if _bring_back(workspace, old_id):
+            if _bring_back(workspace, old_id, made.name):
                 remarks.append(f"{old_id}, which it replaced, is back.")
     remarks += copies_in_other_worktrees(workspace.repo, note_id)
     return Decided(note_id, Done.REJECTED, saved.path, remarks)
 
 
-def _bring_back(workspace: Workspace, note_id: str) -> bool:
+def _bring_back(workspace: Workspace, note_id: str, along_with: str) -> bool:
     """Says whether the note was archived for a successor, and has none left."""
     record = records.maybe(workspace, note_id)
     if record is None or not record.entry.note.has_status_from(Setter.SUCCESSOR):
         return False
     if any(successor.note.status.is_live for successor in record.relatives.retirers):
         return False
-    note = as_kept(workspace, record)
-    save(workspace, record, note.with_status(Status.CANDIDATE))
+    note = as_kept(workspace, record).with_status(Status.CANDIDATE)
+    decide(workspace, record, signed(workspace, note_id, Verb.RESTORE, along_with), Outcome(note))
     return True
 
 
-def archive(workspace: Workspace, note_id: str, reason: str | None = None, seen: str | None = None) -> Decided:
+def archive(
+    workspace: Workspace,
+    note_id: str,
+    reason: str | None = None,
+    seen: str | None = None,
+    along_with: str | None = None,
+) -> Decided:
+    """`along_with` names the decision on another note that causes this one, and whose undo takes it back."""
     with deciding(workspace, note_id, seen) as (record, note):
         status = record.entry.note.status
         if status.is_barred:
             raise Refusal(f"{note_id} is {status}; archiving would let agents ask for it. Use `reject`.")
-        return Decided(note_id, Done.ARCHIVED, *save(workspace, record, _with_status(note, Status.ARCHIVED, reason)))
+        made = signed(workspace, note_id, Verb.ARCHIVE, along_with)
+        saved = decide(workspace, record, made, Outcome(with_status(note, Status.ARCHIVED, reason)))
+    return Decided(note_id, Done.ARCHIVED, *saved)
 
 
-def _with_status(note: Note, status: Status, reason: str | None) -> Note:
+def with_status(note: Note, status: Status, reason: str | None) -> Note:
     note = note.with_status(status, " ".join((reason or "").split()) or None)
     admission.screened(note)
     return note
@@ -114,12 +126,20 @@ def restore(workspace: Workspace, note_id: str, seen: str | None = None) -> Deci
             raise Refusal(f"{note_id} is {record.state} by {other}. Reject that note to bring this one back.")
         if note.is_expired(workspace.today):
             note = note._replace(expires=None)
-        note = note.with_status(_live_status(record))._replace(updated=workspace.today)
-        return Decided(note_id, Done.RESTORED, *save(workspace, record, note))
+        remarks = []
+        if note.status == Status.REJECTED and note.approved:
+            note = note._replace(approved=None)
+            remarks.append("Its rejection ended its approval, so it is unreviewed. Run `approve` to vouch for it.")
+        note = note.with_status(_live_status(note))
+        # The day gives a proposal time before `tidy` archives it. In a committed file it would only conflict.
+        if record.entry.place != Place.TRACKED:
+            note = note._replace(updated=workspace.today)
+        saved = decide(workspace, record, signed(workspace, note_id, Verb.RESTORE), Outcome(note))
+    return Decided(note_id, Done.RESTORED, saved.path, remarks + saved.remarks)
 
 
-def _live_status(record: Record) -> Status:
-    if record.entry.is_reviewed or record.entry.note.source.origin == Origin.PERSON:
+def _live_status(note: Note) -> Status:
+    if review_state(note) == Review.REVIEWED or note.source.origin == Origin.PERSON:
         return Status.ACTIVE
     return Status.CANDIDATE
 
@@ -131,7 +151,7 @@ def renew(workspace: Workspace, note_id: str, seen: str | None = None) -> Decide
             raise Refusal(f"{note_id} is {record.entry.note.status}. Use `restore` or `approve`.")
         check = check_evidence(workspace, record.entry)
         cited, remarks = citations.renewed(workspace.repo, record.entry.note, check)
-        status = _live_status(record) if note.status == Status.STALE else note.status
+        status = _live_status(note) if note.status == Status.STALE else note.status
         renewed = note.with_status(status)._replace(
             review_by=note.priority.next_review(workspace.today),
             evidence=tuple(cited),
@@ -142,7 +162,7 @@ def renew(workspace: Workspace, note_id: str, seen: str | None = None) -> Decide
         renewed = with_renewed_fields(note.with_status(status), renewed)
         if record.state == State.EXPIRED:
             remarks.append("It is still expired; `restore` ends that.")
-        saved = save_renewal(workspace, record, renewed)
+        saved = decide(workspace, record, signed(workspace, note_id, Verb.RENEW), Outcome(renewed))
     workspace.activity.kept_narrow(note_id, workspace.today)
     return Decided(note_id, Done.RENEWED, saved.path, remarks + saved.remarks)
 
@@ -165,7 +185,8 @@ def edit(workspace: Workspace, note_id: str, changes: Changes, seen: str | None 
             note = note._replace(review_by=note.priority.next_review(workspace.today))
         if record.entry.is_reviewed:
             note = _signed(workspace, note)
-        path, remarks = save(workspace, record, note, share=record.entry.is_reviewed)
+        outcome = Outcome(note, share=record.entry.is_reviewed)
+        path, remarks = decide(workspace, record, signed(workspace, note_id, Verb.EDIT), outcome)
     kept = {cited.path for cited in note.evidence}
     remarks += [f"{cited} is no longer cited." for cited in old.evidence if cited.path not in kept]
     if old.privacy.is_shareable and not note.privacy.is_shareable:

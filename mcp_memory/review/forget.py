@@ -10,7 +10,7 @@ from mcp_memory.index.selection import Selection
 from mcp_memory.notes import import_ledger, kept_text
 from mcp_memory.notes.counts import Count, Counts, Topic
 from mcp_memory.notes.folders import TRACKED_FOLDER
-from mcp_memory.notes.history import HISTORY_FOLDER, folder_of
+from mcp_memory.notes.history import DECISIONS_FOLDER, HISTORY_FOLDER
 from mcp_memory.notes.ids import is_id
 from mcp_memory.notes.record import Place
 from mcp_memory.review.records import unknown
@@ -25,7 +25,7 @@ def has_traces(workspace: Workspace, note_id: str) -> bool:
         return False
     found = workspace.index.note(note_id, even_if_deleted=True)
     has_files = found.notes or found.problems or workspace.store.leftovers(note_id)
-    has_records = workspace.folders.history.paths(note_id)
+    has_records = workspace.store.records(note_id)
     return bool(has_files or has_records) or os.path.exists(_marker(workspace, note_id))
 
 
@@ -49,7 +49,7 @@ def forget(workspace: Workspace, note_id: str) -> Decided:
             files.remove(marker)
     remarks = copies_in_other_worktrees(workspace.repo, note_id)
     remarks += [f"{other} draws on it, and may quote it." for other in sorted(drawing_on_it)]
-    if any(path.startswith((TRACKED_FOLDER, HISTORY_FOLDER)) for path in paths):
+    if any(path.startswith((TRACKED_FOLDER, HISTORY_FOLDER, DECISIONS_FOLDER)) for path in paths):
         remarks.append("If it was ever committed, git's history still has it, as do other branches and clones.")
     if faults:
         raise Refusal("\n".join([f"{note_id} is erased, but its words may remain in a cache.", *faults, *remarks]))
@@ -88,7 +88,8 @@ def _erase_files(workspace: Workspace, note_id: str, found: Selection) -> list[s
     store = workspace.store
     for leftover in store.leftovers(note_id) + store.scratch_files():
         files.remove(leftover)
-    records = store.remove_history(note_id)
+    store.decisions.erase_local(note_id)
+    record_folders = store.remove_history(note_id)
     shown = []
     for place, path in _files_of(found):
         if place == Place.JOURNAL:
@@ -98,9 +99,7 @@ def _erase_files(workspace: Workspace, note_id: str, found: Selection) -> list[s
         else:
             store.remove(place, path)
             shown.append(workspace.folders.shown(place, path))
-    if records:
-        shown.append(f"{folder_of(note_id)}/")
-    return shown
+    return shown + [f"{folder}/" for folder in record_folders]
 
 
 def _keep_from_coming_back(workspace: Workspace, note_id: str) -> None:

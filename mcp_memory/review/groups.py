@@ -58,12 +58,14 @@ def settle(workspace: Workspace, decided: Decided, others: Mapping[str, str]) ->
     if decided.outcome not in (Done.APPROVED, Done.PROMOTED, Done.REJECTED, Done.ARCHIVED) or not others:
         return decided
     lead = records.by_id(workspace, decided.id).entry
+    along_with = max((made.name for made in workspace.store.decisions.recorded(lead.id, lead.place)), default=None)
     settled = []
     remarks = []
     for note_id, seen in others.items():
         try:
             _check_stands_for(lead, records.by_id(workspace, note_id).entry, decided.outcome)
-            decisions.archive(workspace, note_id, f"{decided.id}, of the same group, was {decided.outcome}", seen)
+            reason = f"{decided.id}, of the same group, was {decided.outcome}"
+            decisions.archive(workspace, note_id, reason, seen, along_with)
         except Refusal as refusal:
             remarks.append(str(refusal))
             continue

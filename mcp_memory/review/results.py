@@ -8,6 +8,7 @@ from mcp_memory.disk.patches import Patch
 from mcp_memory.errors import Problem
 from mcp_memory.index.entries import NoteEntry
 from mcp_memory.index.selection import Record
+from mcp_memory.notes.decision import Verb
 from mcp_memory.notes.record import Note, Place, Status
 from mcp_memory.search.results import Citation, CitationState, CodeChange
 from mcp_memory.text.differences import Row
@@ -23,6 +24,18 @@ class Done(StrEnum):
     PROMOTED = "promoted"
     FORGOT = "forgot"
     UNDONE = "undone"
+
+
+DONE_BY = {
+    Verb.APPROVE: Done.APPROVED,
+    Verb.REJECT: Done.REJECTED,
+    Verb.ARCHIVE: Done.ARCHIVED,
+    Verb.RESTORE: Done.RESTORED,
+    Verb.RENEW: Done.RENEWED,
+    Verb.EDIT: Done.EDITED,
+    Verb.PROMOTE: Done.PROMOTED,
+    Verb.UNDO: Done.UNDONE,
+}
 
 
 class Decided(NamedTuple):

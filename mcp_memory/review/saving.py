@@ -4,14 +4,18 @@ import contextlib
 import glob
 import os
 from collections.abc import Iterator
+from datetime import UTC
 from typing import NamedTuple
 
+from mcp_memory.disk import files
 from mcp_memory.errors import GitFailed, Refusal
 from mcp_memory.index.selection import Record
+from mcp_memory.notes import decision, reading
+from mcp_memory.notes.decision import Decision, Verb
 from mcp_memory.notes.digests import basis_digest
 from mcp_memory.notes.folders import TRACKED_FOLDER
 from mcp_memory.notes.record import Note, Place
-from mcp_memory.notes.renewals import Signature, with_renewed_fields
+from mcp_memory.notes.renewals import with_renewed_fields
 from mcp_memory.repo.repo import Repo
 from mcp_memory.review import records
 from mcp_memory.workspace import Workspace
@@ -42,13 +46,20 @@ def as_kept(workspace: Workspace, record: Record) -> Note:
     return workspace.store.renewed(place, path, workspace.store.read(place, path))
 
 
-def save_renewal(workspace: Workspace, record: Record, note: Note) -> Saved:
+def paths_of(record: Record) -> dict[Place, str]:
+    return {copy.place: copy.path for copy in (*record.copies, record.entry)}
+
+
+def is_committed(workspace: Workspace, record: Record) -> bool:
+    entry = record.entry
+    return entry.place == Place.TRACKED and not _is_uncommitted(workspace, {entry.place: entry.path})
+
+
+def save_renewal(workspace: Workspace, record: Record, note: Note, made: Decision) -> Saved:
     """A committed note gets a record, since two branches that both changed its file would conflict."""
     entry = record.entry
-    if entry.place != Place.TRACKED or _is_uncommitted(workspace, {entry.place: entry.path}):
-        return save(workspace, record, note)
     written = workspace.store.read(entry.place, entry.path)
-    path = workspace.store.add_renewal(entry.path, written, note, _signature(workspace, "renew"))
+    path = workspace.store.add_renewal(entry.path, written, note, made)
     # This is for the local copy, and for a status that was stale, which every branch changes alike.
     remarks = save(workspace, record, note).remarks
     if workspace.repo.tree.ignored([path]):
@@ -60,11 +71,20 @@ def save_renewal(workspace: Workspace, record: Record, note: Note) -> Saved:
 
 def save(workspace: Workspace, record: Record, note: Note, share: bool = False) -> Saved:
     """With `share`, to the working tree too. Call it while `deciding`."""
+    return save_to(workspace, record, note, paths_after(workspace, record, note, share))
+
+
+def save_to(
+    workspace: Workspace, record: Record, note: Note, after: dict[Place, str], earlier: bytes | None = None
+) -> Saved:
+    """Afterwards the note's files are those of `after`. `earlier` is a file to put back exactly, if that is safe."""
     store = workspace.store
-    notes = {Place.LOCAL: note, Place.TRACKED: _for_the_working_tree(workspace, record, note)}
-    data = {place: store.rewritten(record.entry.place, record.entry.path, notes[place]) for place in notes}
-    before = {copy.place: copy.path for copy in (*record.copies, record.entry)}
-    after = _files_after(workspace, record, note, before, share)
+    notes = {Place.LOCAL: note, Place.TRACKED: _for_the_working_tree(workspace, record, note, earlier)}
+    data = {place: _content(workspace, record, notes[place], earlier) for place in notes}
+    before = paths_of(record)
+    is_leaving_the_tree = Place.TRACKED in before.keys() - after.keys()
+    if is_leaving_the_tree:
+        store.decisions.keep_shared(note.id)
     remarks = _set_aside_unseen(workspace, record, before)
     # The working tree comes first, since its copy wins; and nothing is removed before all is written.
     for place, path in after.items():
@@ -73,16 +93,26 @@ def save(workspace: Workspace, record: Record, note: Note, share: bool = False) 
         store.write(place, path, data[place])
     if Place.TRACKED in after:
         _overrule_old_renewals(workspace, after[Place.TRACKED], notes[Place.TRACKED], note)
-    elif Place.TRACKED in before:
-        store.remove_history(note.id)
     for place in before.keys() - after.keys():
         store.remove(place, before[place])
+    if is_leaving_the_tree:
+        store.remove_history(note.id)
     place, path = next(iter(after.items()))
     return Saved(workspace.folders.shown(place, path), remarks)
 
 
-def _for_the_working_tree(workspace: Workspace, record: Record, note: Note) -> Note:
+def _content(workspace: Workspace, record: Record, note: Note, earlier: bytes | None) -> bytes:
+    place, path = record.entry.place, record.entry.path
+    exact = earlier and workspace.store.earlier_content(place, path, earlier, note)
+    return exact or workspace.store.rewritten(place, path, note)
+
+
+def _for_the_working_tree(workspace: Workspace, record: Record, note: Note, earlier: bytes | None) -> Note:
     """Renewals stay in their records while they still apply. Otherwise the file takes over what they said."""
+    if earlier:
+        written = reading.parse(files.decode(earlier), record.entry.path.rpartition("/")[2], lambda: note.created)
+        if workspace.store.renewed(Place.TRACKED, record.entry.path, written) == note:
+            return written
     kept = as_kept(workspace, record)
     if basis_digest(note) != basis_digest(kept) or note.evidence != kept.evidence:
         return note
@@ -93,11 +123,19 @@ def _overrule_old_renewals(workspace: Workspace, path: str, written: Note, wante
     """A file that is changed back to an earlier version would otherwise get that version's renewals again."""
     read_back = workspace.store.renewed(Place.TRACKED, path, written)
     if written == wanted and basis_digest(read_back) != basis_digest(wanted):
-        workspace.store.add_renewal(path, written, wanted, _signature(workspace, "edit"))
+        workspace.store.add_renewal(path, written, wanted, signed(workspace, wanted.id, Verb.EDIT))
 
 
-def _signature(workspace: Workspace, decision: str) -> Signature:
-    return Signature(decision, user_name(workspace.repo), workspace.clock())
+def signed(workspace: Workspace, note_id: str, verb: Verb, along_with: str | None = None) -> Decision:
+    """A decision that the user makes now."""
+    log = workspace.store.decisions
+    earlier = log.names(note_id)
+    if unfinished := log.unfinished(note_id):
+        earlier.append(unfinished.name)
+    now = workspace.clock()
+    name = decision.new_name(verb, now, earlier)
+    at = f"{now.astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}"
+    return Decision(name, verb, user_name(workspace.repo), at, along_with=along_with)
 
 
 def user_name(repo: Repo) -> str:
@@ -107,9 +145,9 @@ def user_name(repo: Repo) -> str:
     return os.environ.get("USER") or os.environ.get("USERNAME") or "unknown"
 
 
-def _files_after(
-    workspace: Workspace, record: Record, note: Note, before: dict[Place, str], share: bool
-) -> dict[Place, str]:
+def paths_after(workspace: Workspace, record: Record, note: Note, share: bool) -> dict[Place, str]:
+    """Where the changed note belongs. The copy that prevails comes first."""
+    before = paths_of(record)
     places = []
     if note.privacy.is_shareable and (share or Place.TRACKED in before):
         places.append(Place.TRACKED)
