@@ -2,8 +2,10 @@
 
 from mcp_memory.answers import pages
 from mcp_memory.answers.reply import Reply
+from mcp_memory.index.entries import NoteEntry
+from mcp_memory.notes.decision import Decision
 from mcp_memory.notes.ids import is_id
-from mcp_memory.replies import data, detail
+from mcp_memory.replies import data, decisions, detail
 from mcp_memory.repo.scope import Target
 from mcp_memory.search import lookup
 from mcp_memory.search.labels import Labeller
@@ -21,9 +23,15 @@ def get(workspace: Workspace, viewer: Viewer, target: Target, reference: str, ma
     title = pages.title(workspace, [target])
     if is_id(reference):
         note = labeller.detail(lookup.note(viewer, view, reference), viewer)
-        paged = detail.note(title, note, max_chars, offset)
-        return Reply(paged.text, lambda: data.note_in_full(note) | data.paging(*paged), [reference])
+        history = _history(workspace, note.shown.entry)
+        paged = detail.note(title, note, history, max_chars, offset)
+        decided = {"decisions": list(map(decisions.as_data, history))}
+        return Reply(paged.text, lambda: data.note_in_full(note) | decided | data.paging(*paged), [reference])
     section = lookup.section(workspace.repo, viewer, view, lookup.parse_reference(reference, view))
     [hit] = labeller.labelled([Hit(section.shown)])
     paged = detail.rule(title, section, hit.labels, max_chars, offset)
     return Reply(paged.text, lambda: data.section(section, hit.labels) | data.paging(*paged))
+
+
+def _history(workspace: Workspace, entry: NoteEntry) -> list[Decision]:
+    return workspace.store.decisions.history(entry.note, entry.place)

@@ -96,7 +96,7 @@ def _flag(data: dict[str, Any], key: str) -> bool | None:
 
 
 def _time(text: str) -> str:
-    if re.fullmatch(r"[12]\d{3}-\d\d-\d\d(T\d\d:\d\d:\d\dZ)?", text):
+    if re.fullmatch(r"2\d{3}-\d\d-\d\d(T\d\d:\d\d:\d\dZ)?", text):
         with contextlib.suppress(ValueError):
             datetime.fromisoformat(text)
             return text

@@ -17,6 +17,8 @@ from mcp_memory.text import frontmatter
 _KEYS = [field.name for field in FRONTMATTER]
 # What a file may leave unstated, with the changes that would then make it drift.
 _DERIVED_FROM = {"id": {"scope", "approved"}, "title": {"body", "approved"}, "created": {"approved"}}
+# Added below the status, and not at the end, so that git can merge them with an edit from another branch.
+_ABOUT_THE_STATUS = ("reason", "status_by")
 _DAY = re.compile(r"\d{4}-\d\d-\d\d")
 _NEEDS_NO_QUOTES = re.compile(r"[^\W\d][\w./-]*(?: [\w./()'-]+)*")
 _RESERVED = ("y", "n", "yes", "no", "on", "off", "true", "false", "null")
@@ -51,16 +53,20 @@ def rewrite(data: bytes, old: Note, new: Note) -> bytes:
         values.update({key: getattr(new, key) for key in written})
         file.replace(first, closing, mapping(values))
         return file.encoded()
-    if present.keys() & changed and _LINE_END_ONLY_TO_YAML.search(parts.head):
+    missing = [key for key in written if key not in present]
+    replacements = {key: [key] for key in changed if key in present}
+    below_status = [key for key in missing if key in _ABOUT_THE_STATUS and "status" in present]
+    if below_status:
+        replacements["status"] = ["status", *below_status]
+    if replacements and _LINE_END_ONLY_TO_YAML.search(parts.head):
         # YAML's line numbers are then not the file's, so the wrong lines would be replaced.
         raise NotSaved("the note's frontmatter holds a line separator (U+0085, U+2028 or U+2029). Remove it.")
     margin = " " * root.start_mark.column
-    missing = [key for key in written if key not in present]
-    file.replace(closing, closing, _entries(new, missing, margin))
+    file.replace(closing, closing, _entries(new, [key for key in missing if key not in below_status], margin))
     # From the bottom up, so that the lines above keep their numbers.
     for key in reversed(present):
-        if key in changed:
-            _replace_entry(file, first, *present[key], _entries(new, [key], margin))
+        if key in replacements:
+            _replace_entry(file, first, *present[key], _entries(new, replacements[key], margin))
     return file.encoded()
 
 
@@ -131,6 +137,8 @@ def _flow(value: Any) -> str:
         return "{" + ", ".join(f"{key}: {_flow(item)}" for key, item in value.items() if item is not None) + "}"
     if isinstance(value, tuple | list):
         return "[" + ", ".join(map(_flow, value)) + "]"
+    if isinstance(value, bool):
+        return str(value).lower()
     if not isinstance(value, str):
         return str(value)
     if _DAY.fullmatch(value) or (_NEEDS_NO_QUOTES.fullmatch(value) and value.lower() not in _RESERVED):

@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 from mcp_memory.errors import WrongCall
 from mcp_memory.index.entries import NoteEntry
+from mcp_memory.notes.decision import Decision
 from mcp_memory.notes.record import Note
-from mcp_memory.replies import blocks, code_changes
+from mcp_memory.replies import blocks, code_changes, decisions
 from mcp_memory.search.results import Citation, NoteDetail, Section
 from mcp_memory.text.characters import one_line
 
@@ -21,23 +22,24 @@ def rule(title: str, section: Section, labels: Sequence[str], max_chars: int, of
     return _paged(f"{title}\n\n{blocks.RULES}\n{label}", section.text, blocks.rule_text, max_chars, offset)
 
 
-def note(title: str, detail: NoteDetail, max_chars: int, offset: int) -> Paged:
+def note(title: str, detail: NoteDetail, history: Sequence[Decision], max_chars: int, offset: int) -> Paged:
     entry = detail.shown.entry
     head = f"{title}\n\n{blocks.NOTES}\n{blocks.note_label(entry, detail.labels)}"
     prose = "\n".join(filter(None, [blocks.note_heading(entry), entry.body]))
     # The facts come from the note's file too, so they are quoted like its prose.
-    text = prose + "\n\n" + "\n".join(map(one_line, _facts(detail)))
+    text = prose + "\n\n" + "\n".join(map(one_line, _facts(detail, history)))
     for change in filter(None, detail.changes):
         text += "\n\n" + "\n".join(code_changes.rows(change))
     return _paged(head, text, blocks.quoted, max_chars, offset)
 
 
-def _facts(detail: NoteDetail) -> list[str]:
+def _facts(detail: NoteDetail, history: Sequence[Decision]) -> list[str]:
     note = detail.shown.entry.note
     facts = {
         "Evidence": ", ".join(map(_citation, detail.evidence.citations)),
         "Origin": _origin(note),
         "History": _history(note),
+        "Decisions": "; ".join(map(decisions.for_agents, history)),
         "Standing": f"{note.status}, priority {note.priority}, privacy {note.privacy}",
         "Confidence": note.confidence,
         "Violates": note.violates,

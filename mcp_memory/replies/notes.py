@@ -1,7 +1,9 @@
 """Notes as a person sees them: in a list, in the queue, and once decided on."""
 
+import heapq
+
 from mcp_memory.index.selection import Record
-from mcp_memory.replies import data
+from mcp_memory.replies import data, decisions
 from mcp_memory.review.results import Decided, Dossier, NoteList, Promotion, QueueItem
 from mcp_memory.text.characters import one_line, spelled_out
 
@@ -39,6 +41,7 @@ def queued_as_data(item: QueueItem, dossier: Dossier, guard: str | None) -> data
         "sources": sources,
         "group": [other.entry.id for other in item.group],
         "guard": guard,
+        "decisions": list(map(decisions.as_data, dossier.decisions)),
         "code": data.records(dossier.code),
     }
 
@@ -48,24 +51,29 @@ def decided(result: Decided) -> str:
     return "\n  ".join(map(one_line, lines))
 
 
-def history(record: Record, confirmations: list[str]) -> list[str]:
+def history(dossier: Dossier, confirmations: list[str]) -> list[str]:
+    record = dossier.record
     note, source = record.entry.note, record.entry.note.source
     author = ", ".join(filter(None, [source.origin, source.client, source.branch, source.imported_from]))
     events = [(note.created, f"written ({author})")]
     events += [(note.created, f"replaces {old}") for old in note.retires]
     events += [(day, "confirmed by a repeat") for day in sorted(set(confirmations))]
-    if note.updated:
+    if note.updated and not any("updated" in made.changed for made in dossier.decisions):
         events.append((note.updated, "updated"))
-    if note.approved:
-        events.append((note.approved.at or "", f"approved by {note.approved.by}"))
     for other in record.relatives.retirers:
         verb = "retired" if other.is_reviewed or record.state else f"disputed ({other.note.status})"
         events.append((other.note.day, f"{verb} by {other.id}"))
-    events.sort(key=lambda event: event[0])
-    lines = [f"{day}  {event}" for day, event in events]
+    written, *others = [f"{day}  {event}" for day, event in events]
+    # Decisions keep their own order, even where somebody's clock was wrong.
+    decided = map(decisions.line, dossier.decisions)
+    lines = [written, *heapq.merge(sorted(others, key=_day_of), decided, key=_day_of)]
     if note.reason:
         lines.append(f"now {note.status}: {note.reason}")
     return lines
+
+
+def _day_of(line: str) -> str:
+    return line.partition(" ")[0]
 
 
 def promotion(planned: Promotion) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from itertools import zip_longest
 
 from mcp_memory.replies import comparisons
+from mcp_memory.replies.decisions import line as history_line
 from mcp_memory.review.results import Comparisons, Contender, Difference, Dossier, Listing, QueueItem, Relation
 from mcp_memory.text.characters import one_line, spelled_out
 from mcp_memory.text.differences import Row, Sign, stretches
@@ -25,7 +26,8 @@ def headline(dossier: Dossier, position: str) -> str:
 def facts(dossier: Dossier) -> str:
     note = dossier.record.entry.note
     parts = [note.kind, ", ".join(note.scope), note.priority, note.privacy, note.source.origin, note.day]
-    return spelled_out(one_line(" · ".join(parts)))
+    lines = [" · ".join(parts), *map(history_line, dossier.decisions)]
+    return spelled_out("\n".join(map(one_line, lines)))
 
 
 def reasons(item: QueueItem) -> str:

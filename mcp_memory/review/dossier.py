@@ -21,6 +21,7 @@ def dossier(workspace: Workspace, note_id: str) -> Dossier:
     changes = code_changes.changes(workspace.repo, record.entry.note, citations)
     return Dossier(
         record=record,
+        decisions=workspace.store.decisions.history(record.entry.note, record.entry.place),
         version=version,
         path=workspace.folders.shown(record.entry.place, record.entry.path),
         code=[_cited_code(workspace.repo, *each) for each in zip(citations, changes, strict=True)],

@@ -96,7 +96,7 @@ def _enter(workspace: Workspace, kept: Kept, snapshot: Snapshot) -> None:
     """Put a decision that has taken effect in the history. It can be repeated."""
     log = workspace.store.decisions
     note_id = snapshot.after.id
-    entered = [*_approval_about_to_be_lost(workspace, kept, snapshot), kept]
+    entered = [*_approval_about_to_be_lost(workspace, snapshot), kept]
     for earlier in entered[:-1]:
         log.keep(note_id, earlier)
     if Place.TRACKED in snapshot.paths_after:
@@ -109,13 +109,13 @@ def _enter(workspace: Workspace, kept: Kept, snapshot: Snapshot) -> None:
     log.finish(note_id, kept.name)
 
 
-def _approval_about_to_be_lost(workspace: Workspace, kept: Kept, snapshot: Snapshot) -> list[Kept]:
+def _approval_about_to_be_lost(workspace: Workspace, snapshot: Snapshot) -> list[Kept]:
     """An earlier release's approval has no record, so it gets one once the note stops telling of it."""
     approval = decision.approval_of(snapshot.before)
     if approval is None or approval == decision.approval_of(snapshot.after):
         return []
-    place = next(iter(snapshot.paths_after))
-    if approval not in workspace.store.decisions.history(snapshot.before, place):
+    recorded = workspace.store.decisions.recorded(snapshot.before.id, Place.LOCAL)
+    if any(made.verb == Verb.APPROVE and made.name != approval.name for made in recorded):
         return []
     return [Kept(approval.name, decision_file.render(approval), not snapshot.before.privacy.is_shareable)]
 

@@ -2,6 +2,7 @@
 
 import contextlib
 from collections.abc import Iterator
+from typing import Any
 
 from mcp_memory.disk import files
 from mcp_memory.errors import GitFailed, Refusal, Unreadable
@@ -28,6 +29,8 @@ def without(workspace: Workspace, record: Record, made: Decision) -> Outcome:
     kept = workspace.store.decisions.kept(record.entry.id, made.name)
     snapshot = kept.snapshot if kept else None
     now = saving.as_kept(workspace, record)
+    if made.verb == Verb.EDIT and made.changed and not snapshot:
+        snapshot = _edit_from_git(workspace, record, made, now)
     before, after = _sides(workspace, record, made, now, snapshot)
     note = _reverted(now, before, after, made)
     if note.privacy.strictness < now.privacy.strictness and now.text != after.text:
@@ -55,14 +58,12 @@ def _sides(
             return with_renewed_fields(before, rest), with_renewed_fields(after, now)
         if not snapshot:
             raise _not_kept(now, "renewal")
-    if made.verb == Verb.EDIT and not snapshot:
-        return _before_an_edit(workspace, record, made, before), after
     return before, after
 
 
 def _as_stated(record: Record, made: Decision, now: Note) -> Note:
     if made.status is not None:
-        stated = {name: made.was.get(name) for name in made.changed if name in STATED_FIELDS}
+        stated: dict[str, Any] = {name: made.was.get(name) for name in made.changed if name in STATED_FIELDS}
         return now._replace(**stated | {"status": made.was.get("status", made.status)})
     if made.verb == Verb.RENEW:
         return now
@@ -76,22 +77,22 @@ def _as_stated(record: Record, made: Decision, now: Note) -> Note:
     return now.with_status(Status.CANDIDATE)
 
 
-def _before_an_edit(workspace: Workspace, record: Record, made: Decision, stated: Note) -> Note:
+def _edit_from_git(workspace: Workspace, record: Record, made: Decision, now: Note) -> Snapshot:
     """A record holds no words, so a teammate's edit is taken back from git's history."""
-    now = saving.as_kept(workspace, record)
     if made.edited[1:] != (approval_digest(now),):
         raise _changed_since(now, made, "text")
-    if made.edited[0] == made.edited[1]:
-        return stated
-    for written in _committed_versions(workspace, record):
+    paths = saving.paths_of(record)
+    stated = _as_stated(record, made, now)
+    for data, written in _committed_versions(workspace, record):
         for version in (workspace.store.renewed(Place.TRACKED, record.entry.path, written), written):
             if approval_digest(version) == made.edited[0]:
-                return stated._replace(**{name: getattr(version, name) for name in (*Changes._fields, "anchors")})
+                before = stated._replace(**{name: getattr(version, name) for name in (*Changes._fields, "anchors")})
+                return Snapshot(before, now, data, paths, paths)
     raise _not_kept(now, "edit")
 
 
-def _committed_versions(workspace: Workspace, record: Record) -> Iterator[Note]:
-    """Newest first."""
+def _committed_versions(workspace: Workspace, record: Record) -> Iterator[tuple[bytes, Note]]:
+    """Each file with its note, newest first."""
     git = workspace.repo.git
     entry = record.entry
     contents = []
@@ -103,7 +104,7 @@ def _committed_versions(workspace: Workspace, record: Record) -> Iterator[Note]:
         with contextlib.suppress(Unreadable):
             version = reading.parse(files.decode(data), entry.path.rpartition("/")[2], lambda: entry.note.created)
             if version.id == entry.id:
-                yield version
+                yield data, version
 
 
 def _reverted(now: Note, before: Note, after: Note, made: Decision) -> Note:
@@ -150,7 +151,7 @@ def _has_put_it_in_the_tree(workspace: Workspace, record: Record, made: Decision
         return made.added
     if record.entry.note.source == Source() or workspace.config.proposals == "repo":
         return False
-    versions = list(_committed_versions(workspace, record))
+    versions = [version for _, version in _committed_versions(workspace, record)]
     return not versions or versions[-1].approved is not None
 
 

@@ -110,7 +110,8 @@ def _content(workspace: Workspace, record: Record, note: Note, earlier: bytes | 
 def _for_the_working_tree(workspace: Workspace, record: Record, note: Note, earlier: bytes | None) -> Note:
     """Renewals stay in their records while they still apply. Otherwise the file takes over what they said."""
     if earlier:
-        written = reading.parse(files.decode(earlier), record.entry.path.rpartition("/")[2], lambda: note.created)
+        then = reading.parse(files.decode(earlier), record.entry.path.rpartition("/")[2], lambda: note.created)
+        written = with_renewed_fields(note, then)
         if workspace.store.renewed(Place.TRACKED, record.entry.path, written) == note:
             return written
     kept = as_kept(workspace, record)

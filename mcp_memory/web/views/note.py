@@ -18,5 +18,5 @@ def note(curator: Curator, given: Query) -> Json:
         "state": dossier.record.standing,
         "version": dossier.version,
         "path": dossier.path,
-        "history": notes.history(dossier.record, curator.confirmations(entry.id)),
+        "history": notes.history(dossier, curator.confirmations(entry.id)),
     }
