@@ -22,7 +22,7 @@ def test_notes_are_decided_by_keyboard_and_stay_text(repo, page):
     page.keyboard.press("r")
     page.keyboard.type("no lesson\n")
     expect(page.locator("#detail")).to_have_text("Nothing waits for review.")
-    assert "status: rejected\n" in next(repo.local.rglob(f"{bad}*")).read_text()
+    assert "status: rejected\n" in next(repo.local.rglob(f"{bad}*.md")).read_text()
     page.click("nav >> text=Notes")
     page.click("text=rejected 1")
     expect(page.locator("#detail")).to_contain_text("now rejected: no lesson")

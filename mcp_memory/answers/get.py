@@ -3,7 +3,7 @@
 from mcp_memory.answers import pages
 from mcp_memory.answers.reply import Reply
 from mcp_memory.index.entries import NoteEntry
-from mcp_memory.notes.decision import Decision
+from mcp_memory.notes.decision import DecisionRecord
 from mcp_memory.notes.ids import is_id
 from mcp_memory.replies import data, decisions, detail
 from mcp_memory.repo.scope import Target
@@ -33,5 +33,5 @@ def get(workspace: Workspace, viewer: Viewer, target: Target, reference: str, ma
     return Reply(paged.text, lambda: data.section(section, hit.labels) | data.paging(*paged))
 
 
-def _history(workspace: Workspace, entry: NoteEntry) -> list[Decision]:
+def _history(workspace: Workspace, entry: NoteEntry) -> list[DecisionRecord]:
     return workspace.store.decisions.history(entry.note, entry.place)

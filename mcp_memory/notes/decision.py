@@ -39,7 +39,7 @@ _NOUNS = {
 }
 
 
-class Decision(NamedTuple):
+class DecisionRecord(NamedTuple):
     """What is None is not known, as for a decision that an earlier release made."""
 
     name: str  # of its file, without the suffix
@@ -71,18 +71,18 @@ def new_name(verb: Verb, now: datetime, earlier: Sequence[str]) -> str:
     return f"{time:{_TIME_IN_A_NAME}}-{verb}-{os.urandom(4).hex()}"
 
 
-def unrecorded(verb: Verb, by: str | None, day: str) -> Decision:
+def unrecorded(verb: Verb, by: str | None, day: str) -> DecisionRecord:
     """One that only the note's own file shows. Every branch names it alike, so git merges two records of it."""
     mark = hashlib.sha256((by or "").encode(errors="replace")).hexdigest()[:8]
-    return Decision(f"{day.replace('-', '')}T000000Z-{verb}-{mark}", verb, by, day)
+    return DecisionRecord(f"{day.replace('-', '')}T000000Z-{verb}-{mark}", verb, by, day)
 
 
-def approval_of(note: Note) -> Decision | None:
+def approval_of(note: Note) -> DecisionRecord | None:
     if not note.approved:
         return None
     return unrecorded(Verb.APPROVE, note.approved.by, note.approved.at or note.created)
 
 
-def in_force(history: Sequence[Decision]) -> list[Decision]:
+def in_force(history: Sequence[DecisionRecord]) -> list[DecisionRecord]:
     undone = {decision.undoes for decision in history}
     return [decision for decision in history if decision.verb != Verb.UNDO and decision.name not in undone]

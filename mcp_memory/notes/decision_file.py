@@ -7,7 +7,7 @@ from typing import Any
 
 from mcp_memory.errors import Unreadable
 from mcp_memory.notes import credentials, fields, renewals, writing
-from mcp_memory.notes.decision import STATED_FIELDS, Decision, Verb
+from mcp_memory.notes.decision import STATED_FIELDS, DecisionRecord, Verb
 from mcp_memory.notes.record import FORMAT, Note
 from mcp_memory.notes.redaction import redact
 from mcp_memory.notes.screening import suspicion_of
@@ -17,7 +17,7 @@ _NAME_CHARS = 80
 _FIX = "restore it from git, or delete it"
 
 
-def values(decision: Decision) -> dict[str, Any]:
+def values(decision: DecisionRecord) -> dict[str, Any]:
     """The keys of its file."""
     return {
         "format": FORMAT,
@@ -36,11 +36,11 @@ def values(decision: Decision) -> dict[str, Any]:
     }
 
 
-def render(decision: Decision) -> str:
+def render(decision: DecisionRecord) -> str:
     return writing.mapping(values(decision))
 
 
-def parse(name: str, text: str) -> Decision | None:
+def parse(name: str, text: str) -> DecisionRecord | None:
     """None for a kind of decision that a later release adds. Raises `Unreadable`."""
     data = renewals.load(text, _FIX)
     if data.get("decision") not in list(Verb):
@@ -51,7 +51,7 @@ def parse(name: str, text: str) -> Decision | None:
     stated = _note_fields(was)
     if "reason" in stated:
         stated["reason"] = _harmless(stated["reason"])
-    return Decision(
+    return DecisionRecord(
         name=name,
         verb=Verb(data["decision"]),
         by=_harmless(_text(data, "by")[:_NAME_CHARS]),

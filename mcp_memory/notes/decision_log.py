@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from mcp_memory.disk import files
 from mcp_memory.errors import NotSaved, Problem, Unreadable
 from mcp_memory.notes import decision, decision_file, undo_data
-from mcp_memory.notes.decision import Decision, Verb
+from mcp_memory.notes.decision import DecisionRecord, Verb
 from mcp_memory.notes.history import DECISIONS_FOLDER, HISTORY_FOLDER, RECORD_SUFFIX, History, name_of
 from mcp_memory.notes.record import Note, Place
 from mcp_memory.notes.undo_data import Kept
@@ -33,7 +33,7 @@ class DecisionLog:
 
     # Reading
 
-    def history(self, note: Note, place: Place) -> list[Decision]:
+    def history(self, note: Note, place: Place) -> list[DecisionRecord]:
         """Oldest first. An approval that has no record is told by the note itself."""
         found = self.recorded(note.id, place)
         approval = decision.approval_of(note)
@@ -42,7 +42,7 @@ class DecisionLog:
             found.append(approval)
         return sorted(found, key=lambda each: each.name)
 
-    def recorded(self, note_id: str, place: Place) -> list[Decision]:
+    def recorded(self, note_id: str, place: Place) -> list[DecisionRecord]:
         """A note in the working tree has the history of its branch, whatever was decided on other branches."""
         found = dict(self._shared_decisions(note_id))
         for kept in self._all_kept(note_id):
@@ -75,7 +75,7 @@ class DecisionLog:
         paths = [self._kept_path(note_id, name) for name in self._kept_names(note_id)]
         return list(filter(os.path.exists, [*paths, self._unfinished_path(note_id)]))
 
-    def _shared_decisions(self, note_id: str) -> Iterator[tuple[str, Decision]]:
+    def _shared_decisions(self, note_id: str) -> Iterator[tuple[str, DecisionRecord]]:
         for name, text in self._shared_texts(note_id):
             if parsed := _parsed(name, text):
                 yield name, parsed
@@ -162,7 +162,7 @@ def _read_kept(path: str) -> Kept | None:
         return None
 
 
-def _parsed(name: str, text: str) -> Decision | None:
+def _parsed(name: str, text: str) -> DecisionRecord | None:
     """One that cannot be read is left out. `lint` names it."""
     try:
         return decision_file.parse(name, text)
@@ -170,7 +170,7 @@ def _parsed(name: str, text: str) -> Decision | None:
         return None
 
 
-def _with_its_reason(parsed: Decision, kept: Kept) -> Decision:
+def _with_its_reason(parsed: DecisionRecord, kept: Kept) -> DecisionRecord:
     """A reason that was given outside git is not in the record, which may enter git later."""
     if parsed.verb in (Verb.REJECT, Verb.ARCHIVE, Verb.PROMOTE) and kept.snapshot:
         return parsed._replace(reason=kept.snapshot.after.reason)

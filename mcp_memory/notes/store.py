@@ -11,7 +11,7 @@ from filelock import FileLock
 from mcp_memory.disk import files
 from mcp_memory.errors import NotSaved, Problem, Refusal, Trouble, Unreadable
 from mcp_memory.notes import decision_file, history, journal, renewals, salvage, writing
-from mcp_memory.notes.decision import Decision
+from mcp_memory.notes.decision import DecisionRecord
 from mcp_memory.notes.decision_log import DecisionLog
 from mcp_memory.notes.folders import LOCK_FILE, SET_ASIDE_FOLDER, TRACKED_FOLDER, NoteFolders
 from mcp_memory.notes.loading import NoteLoader
@@ -98,7 +98,7 @@ class Store:
     def exists(self, place: Place, path: str) -> bool:
         return os.path.lexists(self._folders.absolute(place, path))
 
-    def add_renewal(self, path: str, written: Note, renewed: Note, decision: Decision) -> str:
+    def add_renewal(self, path: str, written: Note, renewed: Note, decision: DecisionRecord) -> str:
         """For a note in the working tree, whose file is left alone. Returns the record's path from the root."""
         data = renewals.render(
             written, renewed, self._loader.standing_renewals(written), decision_file.values(decision)

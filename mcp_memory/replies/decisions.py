@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from mcp_memory.notes.decision import Decision, Verb
+from mcp_memory.notes.decision import DecisionRecord, Verb
 
 _PAST = {
     Verb.APPROVE: "approved",
@@ -16,26 +16,26 @@ _PAST = {
 _EDITABLE = ("title", "body", "symptom", "kind", "scope", "priority", "privacy", "evidence")
 
 
-def line(made: Decision) -> str:
+def line(made: DecisionRecord) -> str:
     return f"{day(made)}  {event(made)}"
 
 
-def for_agents(made: Decision) -> str:
+def for_agents(made: DecisionRecord) -> str:
     """A reason may name a note that the agent must not see."""
     return f"{day(made)} {event(made._replace(reason=None))}"
 
 
-def as_data(made: Decision) -> dict[str, str | None]:
+def as_data(made: DecisionRecord) -> dict[str, str | None]:
     return {"decision": made.verb, "by": made.by, "at": made.at, "undoes": made.undone_verb}
 
 
-def day(made: Decision) -> str:
+def day(made: DecisionRecord) -> str:
     if time := _local_time(made):
         return time.date().isoformat()
     return made.at or ""
 
 
-def event(made: Decision) -> str:
+def event(made: DecisionRecord) -> str:
     text = f"{_what(made)} by {made.by or 'someone'}"
     if time := _local_time(made):
         text += f" at {time:%H:%M}"
@@ -47,7 +47,7 @@ def event(made: Decision) -> str:
     return text
 
 
-def _what(made: Decision) -> str:
+def _what(made: DecisionRecord) -> str:
     if made.verb != Verb.UNDO:
         return _PAST[made.verb]
     if made.undone_verb:
@@ -55,7 +55,7 @@ def _what(made: Decision) -> str:
     return "undone"
 
 
-def _local_time(made: Decision) -> datetime | None:
+def _local_time(made: DecisionRecord) -> datetime | None:
     if not made.at or "T" not in made.at:
         return None
     return datetime.fromisoformat(made.at).astimezone()

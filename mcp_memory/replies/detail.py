@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from mcp_memory.errors import WrongCall
 from mcp_memory.index.entries import NoteEntry
-from mcp_memory.notes.decision import Decision
+from mcp_memory.notes.decision import DecisionRecord
 from mcp_memory.notes.record import Note
 from mcp_memory.replies import blocks, code_changes, decisions
 from mcp_memory.search.results import Citation, NoteDetail, Section
@@ -22,7 +22,7 @@ def rule(title: str, section: Section, labels: Sequence[str], max_chars: int, of
     return _paged(f"{title}\n\n{blocks.RULES}\n{label}", section.text, blocks.rule_text, max_chars, offset)
 
 
-def note(title: str, detail: NoteDetail, history: Sequence[Decision], max_chars: int, offset: int) -> Paged:
+def note(title: str, detail: NoteDetail, history: Sequence[DecisionRecord], max_chars: int, offset: int) -> Paged:
     entry = detail.shown.entry
     head = f"{title}\n\n{blocks.NOTES}\n{blocks.note_label(entry, detail.labels)}"
     prose = "\n".join(filter(None, [blocks.note_heading(entry), entry.body]))
@@ -33,7 +33,7 @@ def note(title: str, detail: NoteDetail, history: Sequence[Decision], max_chars:
     return _paged(head, text, blocks.quoted, max_chars, offset)
 
 
-def _facts(detail: NoteDetail, history: Sequence[Decision]) -> list[str]:
+def _facts(detail: NoteDetail, history: Sequence[DecisionRecord]) -> list[str]:
     note = detail.shown.entry.note
     facts = {
         "Evidence": ", ".join(map(_citation, detail.evidence.citations)),

@@ -3,7 +3,6 @@
 Paths are relative to the folder that git runs in, in Unicode NFC. Each method may raise `GitFailed`.
 """
 
-import glob
 import io
 import os
 import re
@@ -318,12 +317,6 @@ class Git:
         """The blobs that a file, or one that matches `glob`, has been on any branch, newest first."""
         options = ("--all", "--full-history", "-m", "--format=", "--raw", "--no-abbrev", "--no-renames")
         return _blobs_in(self._text("log", *options, "--", *_literal([path]), f":(glob){glob}"))
-
-    def versions_named(self, below: str, starts: Sequence[str]) -> list[str]:
-        """The blobs of the files whose names start so, in any folder `below` and any commit here. Newest first."""
-        patterns = [f":(glob){below}/**/{glob.escape(start)}*" for start in starts]
-        log = self._text("log", "--format=", "--raw", "--no-abbrev", "--no-renames", "--", *patterns)
-        return [blob for blob in re.findall(r"(?m)^:\d+ \d+ \w+ (\w+)", log) if blob.strip("0")]
 
     def raw_diff(self, *sides: str, index_file: str | None = None) -> bytes:
         """Modes, blobs and paths, for `repo.changes` to read."""

@@ -11,7 +11,7 @@ from mcp_memory.notes.record import Approval, Kind, Note, Origin, Place, Priorit
 from mcp_memory.notes.renewals import with_renewed_fields
 from mcp_memory.repo.repo import MEMORY_FOLDER, Repo
 from mcp_memory.review import citations, records
-from mcp_memory.review.recording import Outcome, decide
+from mcp_memory.review.recording import Rewrite, decide
 from mcp_memory.review.results import Changes, Decided, Done
 from mcp_memory.review.saving import as_kept, copies_in_other_worktrees, deciding, signed, user_name
 from mcp_memory.search.evidence_check import check_evidence
@@ -30,7 +30,7 @@ def approve(workspace: Workspace, note_id: str, seen: str | None = None) -> Deci
         if note != written:
             remarks.append("Invisible characters, addresses or home folders were taken out.")
         note = _signed(workspace, _made_lasting(workspace, note))
-        saved = decide(workspace, record, signed(workspace, note_id, Verb.APPROVE), Outcome(note, share=True))
+        saved = decide(workspace, record, signed(workspace, note_id, Verb.APPROVE), Rewrite(note, share=True))
     remarks += saved.remarks + _warnings_after_approval(workspace, note_id, saved.path)
     return Decided(note_id, Done.APPROVED, saved.path, remarks)
 
@@ -71,7 +71,7 @@ def _warnings_after_approval(workspace: Workspace, note_id: str, path: str) -> l
 def reject(workspace: Workspace, note_id: str, reason: str | None = None, seen: str | None = None) -> Decided:
     with deciding(workspace, note_id, seen) as (record, note):
         made = signed(workspace, note_id, Verb.REJECT)
-        saved = decide(workspace, record, made, Outcome(with_status(note, Status.REJECTED, reason)))
+        saved = decide(workspace, record, made, Rewrite(with_status(note, Status.REJECTED, reason)))
         remarks = saved.remarks
         for old_id in note.supersedes:
             if _bring_back(workspace, old_id, made.name):
@@ -88,7 +88,7 @@ def _bring_back(workspace: Workspace, note_id: str, along_with: str) -> bool:
     if any(successor.note.status.is_live for successor in record.relatives.retirers):
         return False
     note = as_kept(workspace, record).with_status(Status.CANDIDATE)
-    decide(workspace, record, signed(workspace, note_id, Verb.RESTORE, along_with), Outcome(note))
+    decide(workspace, record, signed(workspace, note_id, Verb.RESTORE, along_with), Rewrite(note))
     return True
 
 
@@ -105,7 +105,7 @@ def archive(
         if status.is_barred:
             raise Refusal(f"{note_id} is {status}; archiving would let agents ask for it. Use `reject`.")
         made = signed(workspace, note_id, Verb.ARCHIVE, along_with)
-        saved = decide(workspace, record, made, Outcome(with_status(note, Status.ARCHIVED, reason)))
+        saved = decide(workspace, record, made, Rewrite(with_status(note, Status.ARCHIVED, reason)))
     return Decided(note_id, Done.ARCHIVED, *saved)
 
 
@@ -134,7 +134,7 @@ def restore(workspace: Workspace, note_id: str, seen: str | None = None) -> Deci
         # The day gives a proposal time before `tidy` archives it. In a committed file it would only conflict.
         if record.entry.place != Place.TRACKED:
             note = note._replace(updated=workspace.today)
-        saved = decide(workspace, record, signed(workspace, note_id, Verb.RESTORE), Outcome(note))
+        saved = decide(workspace, record, signed(workspace, note_id, Verb.RESTORE), Rewrite(note))
     return Decided(note_id, Done.RESTORED, saved.path, remarks + saved.remarks)
 
 
@@ -162,7 +162,7 @@ def renew(workspace: Workspace, note_id: str, seen: str | None = None) -> Decide
         renewed = with_renewed_fields(note.with_status(status), renewed)
         if record.state == State.EXPIRED:
             remarks.append("It is still expired; `restore` ends that.")
-        saved = decide(workspace, record, signed(workspace, note_id, Verb.RENEW), Outcome(renewed))
+        saved = decide(workspace, record, signed(workspace, note_id, Verb.RENEW), Rewrite(renewed))
     workspace.activity.kept_narrow(note_id, workspace.today)
     return Decided(note_id, Done.RENEWED, saved.path, remarks + saved.remarks)
 
@@ -185,8 +185,8 @@ def edit(workspace: Workspace, note_id: str, changes: Changes, seen: str | None 
             note = note._replace(review_by=note.priority.next_review(workspace.today))
         if record.entry.is_reviewed:
             note = _signed(workspace, note)
-        outcome = Outcome(note, share=record.entry.is_reviewed)
-        path, remarks = decide(workspace, record, signed(workspace, note_id, Verb.EDIT), outcome)
+        rewrite = Rewrite(note, share=record.entry.is_reviewed)
+        path, remarks = decide(workspace, record, signed(workspace, note_id, Verb.EDIT), rewrite)
     kept = {cited.path for cited in note.evidence}
     remarks += [f"{cited} is no longer cited." for cited in old.evidence if cited.path not in kept]
     if old.privacy.is_shareable and not note.privacy.is_shareable:

@@ -13,7 +13,7 @@ from mcp_memory.repo.scope import followed
 from mcp_memory.review import decisions, records
 from mcp_memory.review.draft_guard import draft_guard, violations_of
 from mcp_memory.review.draft_rule import draft_rule
-from mcp_memory.review.recording import Outcome, decide
+from mcp_memory.review.recording import Rewrite, decide
 from mcp_memory.review.results import Blocked, Decided, Done, Promotion
 from mcp_memory.review.saving import deciding, signed
 from mcp_memory.workspace import Workspace
@@ -74,7 +74,7 @@ def carry_out(workspace: Workspace, promotion: Promotion) -> Decided:
             decisions.archive(workspace, note_id, reason, along_with=made.name)
         # Any worktree may take it back.
         rule = promotion.patch._replace(path=workspace.repo.relative(promotion.patch.path) or promotion.patch.path)
-        decide(workspace, record, made, Outcome(decisions.with_status(note, Status.ARCHIVED, reason), rule=rule))
+        decide(workspace, record, made, Rewrite(decisions.with_status(note, Status.ARCHIVED, reason), rule=rule))
     return Decided(promotion.id, Done.PROMOTED, promotion.patch.name, ["The note is archived."])
 
 

@@ -10,7 +10,7 @@ from mcp_memory.disk.patches import Patch
 from mcp_memory.errors import UserError
 from mcp_memory.index.selection import Record
 from mcp_memory.notes import decision, decision_file
-from mcp_memory.notes.decision import STATED_FIELDS, Decision, Verb
+from mcp_memory.notes.decision import STATED_FIELDS, DecisionRecord, Verb
 from mcp_memory.notes.digests import approval_digest
 from mcp_memory.notes.record import Note, Place
 from mcp_memory.notes.undo_data import Kept, Snapshot
@@ -19,7 +19,7 @@ from mcp_memory.review.saving import Saved, as_kept
 from mcp_memory.workspace import Workspace
 
 
-class Outcome(NamedTuple):
+class Rewrite(NamedTuple):
     """What a decision makes of a note."""
 
     note: Note
@@ -29,23 +29,23 @@ class Outcome(NamedTuple):
     rule: Patch | None = None
 
 
-def decide(workspace: Workspace, record: Record, made: Decision, outcome: Outcome) -> Saved:
+def decide(workspace: Workspace, record: Record, made: DecisionRecord, rewrite: Rewrite) -> Saved:
     """Call it while `deciding`."""
     note_id = record.entry.id
     if finished := finish_interrupted(workspace, note_id):
         record = records.by_id(workspace, note_id)
-        if finished.verb == made.verb and as_kept(workspace, record) == outcome.note:
+        if finished.verb == made.verb and as_kept(workspace, record) == rewrite.note:
             return Saved(workspace.folders.shown(record.entry.place, record.entry.path), [])
     log = workspace.store.decisions
-    snapshot = _snapshot(workspace, record, outcome)
+    snapshot = _snapshot(workspace, record, rewrite)
     made = _described(made, snapshot)
-    is_private = not (record.privacy.is_shareable and outcome.note.privacy.is_shareable)
+    is_private = not (record.privacy.is_shareable and rewrite.note.privacy.is_shareable)
     kept = Kept(made.name, decision_file.render(made), is_private, snapshot)
     if Place.TRACKED in snapshot.paths_after:
         log.check_shareable(note_id)
     log.begin(note_id, kept)
     try:
-        saved = _write(workspace, record, made, outcome, snapshot.paths_after)
+        saved = _write(workspace, record, made, rewrite, snapshot.paths_after)
     except UserError:
         if not _has_taken_effect(workspace, records.by_id(workspace, note_id), snapshot):
             log.abandon(note_id)
@@ -54,18 +54,18 @@ def decide(workspace: Workspace, record: Record, made: Decision, outcome: Outcom
     return saved
 
 
-def _snapshot(workspace: Workspace, record: Record, outcome: Outcome) -> Snapshot:
+def _snapshot(workspace: Workspace, record: Record, rewrite: Rewrite) -> Snapshot:
     return Snapshot(
         before=as_kept(workspace, record),
-        after=outcome.note,
+        after=rewrite.note,
         file=workspace.store.content(record.entry.place, record.entry.path),
         paths_before=saving.paths_of(record),
-        paths_after=outcome.paths or saving.paths_after(workspace, record, outcome.note, outcome.share),
-        rule=outcome.rule,
+        paths_after=rewrite.paths or saving.paths_after(workspace, record, rewrite.note, rewrite.share),
+        rule=rewrite.rule,
     )
 
 
-def _described(made: Decision, snapshot: Snapshot) -> Decision:
+def _described(made: DecisionRecord, snapshot: Snapshot) -> DecisionRecord:
     before, after = snapshot.before, snapshot.after
     was_in_the_tree = Place.TRACKED in snapshot.paths_before
     changed = tuple(name for name in Note._fields if getattr(before, name) != getattr(after, name))
@@ -85,11 +85,13 @@ def _described(made: Decision, snapshot: Snapshot) -> Decision:
     )
 
 
-def _write(workspace: Workspace, record: Record, made: Decision, outcome: Outcome, paths: dict[Place, str]) -> Saved:
+def _write(
+    workspace: Workspace, record: Record, made: DecisionRecord, rewrite: Rewrite, paths: dict[Place, str]
+) -> Saved:
     is_a_renewal = Verb.RENEW in (made.verb, made.undone_verb)
     if is_a_renewal and Place.TRACKED in paths and saving.is_committed(workspace, record):
-        return saving.save_renewal(workspace, record, outcome.note, made)
-    return saving.save_to(workspace, record, outcome.note, paths, outcome.file)
+        return saving.save_renewal(workspace, record, rewrite.note, made)
+    return saving.save_to(workspace, record, rewrite.note, paths, rewrite.file)
 
 
 def _enter(workspace: Workspace, kept: Kept, snapshot: Snapshot) -> None:
@@ -120,7 +122,7 @@ def _approval_about_to_be_lost(workspace: Workspace, snapshot: Snapshot) -> list
     return [Kept(approval.name, decision_file.render(approval), not snapshot.before.privacy.is_shareable)]
 
 
-def finish_interrupted(workspace: Workspace, note_id: str) -> Decision | None:
+def finish_interrupted(workspace: Workspace, note_id: str) -> DecisionRecord | None:
     """Returns the decision that a killed process had made, if there is one. Call it while `deciding`."""
     log = workspace.store.decisions
     kept = log.unfinished(note_id)

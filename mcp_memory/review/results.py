@@ -8,7 +8,7 @@ from mcp_memory.disk.patches import Patch
 from mcp_memory.errors import Problem
 from mcp_memory.index.entries import NoteEntry
 from mcp_memory.index.selection import Record
-from mcp_memory.notes.decision import Decision, Verb
+from mcp_memory.notes.decision import DecisionRecord, Verb
 from mcp_memory.notes.record import Note, Place, Status
 from mcp_memory.search.results import Citation, CitationState, CodeChange
 from mcp_memory.text.differences import Row
@@ -129,7 +129,7 @@ class Dossier(NamedTuple):
     """All that a person needs to decide on one note."""
 
     record: Record
-    decisions: list[Decision]  # oldest first
+    decisions: list[DecisionRecord]  # oldest first
     version: str
     path: str
     code: list[CitedCode]

@@ -8,14 +8,14 @@ from mcp_memory.disk import files
 from mcp_memory.errors import GitFailed, Refusal, Unreadable
 from mcp_memory.index.selection import Record
 from mcp_memory.notes import reading
-from mcp_memory.notes.decision import STATED_FIELDS, Decision, Verb
+from mcp_memory.notes.decision import STATED_FIELDS, DecisionRecord, Verb
 from mcp_memory.notes.digests import approval_digest
 from mcp_memory.notes.folders import TRACKED_FOLDER
 from mcp_memory.notes.record import Note, Origin, Place, Setter, Source, Status
 from mcp_memory.notes.renewals import with_renewed_fields
 from mcp_memory.notes.undo_data import Snapshot
 from mcp_memory.review import saving
-from mcp_memory.review.recording import Outcome
+from mcp_memory.review.recording import Rewrite
 from mcp_memory.review.results import Changes
 from mcp_memory.workspace import Workspace
 
@@ -24,7 +24,7 @@ _STATUS_FIELDS = ("status", "reason", "status_by")
 _SUBSTANCE: dict[Verb, tuple[str, ...]] = {Verb.EDIT: Changes._fields, Verb.RENEW: ("evidence",)}
 
 
-def without(workspace: Workspace, record: Record, made: Decision) -> Outcome:
+def without(workspace: Workspace, record: Record, made: DecisionRecord) -> Rewrite:
     """Raises `Refusal` where that would lose a later change."""
     kept = workspace.store.decisions.kept(record.entry.id, made.name)
     snapshot = kept.snapshot if kept else None
@@ -40,12 +40,12 @@ def without(workspace: Workspace, record: Record, made: Decision) -> Outcome:
         )
     paths = _paths(workspace, record, made, note, snapshot)
     if snapshot is None:
-        return Outcome(note, paths=paths)
-    return Outcome(note, paths=paths, file=snapshot.file, rule=snapshot.rule)
+        return Rewrite(note, paths=paths)
+    return Rewrite(note, paths=paths, file=snapshot.file, rule=snapshot.rule)
 
 
 def _sides(
-    workspace: Workspace, record: Record, made: Decision, now: Note, snapshot: Snapshot | None
+    workspace: Workspace, record: Record, made: DecisionRecord, now: Note, snapshot: Snapshot | None
 ) -> tuple[Note, Note]:
     """The note just before the decision and just after, as far as that is known."""
     if snapshot:
@@ -61,7 +61,7 @@ def _sides(
     return before, after
 
 
-def _as_stated(record: Record, made: Decision, now: Note) -> Note:
+def _as_stated(record: Record, made: DecisionRecord, now: Note) -> Note:
     if made.status is not None:
         stated: dict[str, Any] = {name: made.was.get(name) for name in made.changed if name in STATED_FIELDS}
         return now._replace(**stated | {"status": made.was.get("status", made.status)})
@@ -77,7 +77,7 @@ def _as_stated(record: Record, made: Decision, now: Note) -> Note:
     return now.with_status(Status.CANDIDATE)
 
 
-def _edit_from_git(workspace: Workspace, record: Record, made: Decision, now: Note) -> Snapshot:
+def _edit_from_git(workspace: Workspace, record: Record, made: DecisionRecord, now: Note) -> Snapshot:
     """A record holds no words, so a teammate's edit is taken back from git's history."""
     if made.edited[1:] != (approval_digest(now),):
         raise _changed_since(now, made, "text")
@@ -92,12 +92,12 @@ def _edit_from_git(workspace: Workspace, record: Record, made: Decision, now: No
 
 
 def _committed_versions(workspace: Workspace, record: Record) -> Iterator[tuple[bytes, Note]]:
-    """Each file with its note, newest first."""
+    """Each file with its note. A new title or scope moves the file, so it is also looked for by its id."""
     git = workspace.repo.git
     entry = record.entry
     contents = []
     with contextlib.suppress(GitFailed):
-        blobs = git.versions_named(TRACKED_FOLDER, [entry.id, entry.path.rpartition("/")[2]])
+        blobs = git.versions_anywhere(f"{TRACKED_FOLDER}/{entry.path}", f"{TRACKED_FOLDER}/**/{entry.id}*")
         found = git.contents(blobs)
         contents = [found[blob] for blob in blobs if blob in found]
     for data in contents:
@@ -107,7 +107,7 @@ def _committed_versions(workspace: Workspace, record: Record) -> Iterator[tuple[
                 yield data, version
 
 
-def _reverted(now: Note, before: Note, after: Note, made: Decision) -> Note:
+def _reverted(now: Note, before: Note, after: Note, made: DecisionRecord) -> Note:
     """Field by field, so that what was changed since, by hand or by a merge, stays."""
     if now.has_status_from(Setter.TIDY) and after.status.is_live and before.status != after.status:
         # That mark is nobody's decision, and `tidy` sets it again if its cause remains.
@@ -127,7 +127,7 @@ def _reverted(now: Note, before: Note, after: Note, made: Decision) -> Note:
 
 
 def _paths(
-    workspace: Workspace, record: Record, made: Decision, note: Note, snapshot: Snapshot | None
+    workspace: Workspace, record: Record, made: DecisionRecord, note: Note, snapshot: Snapshot | None
 ) -> dict[Place, str]:
     present = saving.paths_of(record)
     earlier = snapshot.paths_before if snapshot else present
@@ -145,17 +145,16 @@ def _paths(
     return paths
 
 
-def _has_put_it_in_the_tree(workspace: Workspace, record: Record, made: Decision) -> bool:
+def _has_put_it_in_the_tree(workspace: Workspace, record: Record, made: DecisionRecord) -> bool:
     """With no record to say so, an approval did unless the note seems to have begun there."""
     if made.status is not None or made.verb != Verb.APPROVE:
         return made.added
     if record.entry.note.source == Source() or workspace.config.proposals == "repo":
         return False
-    versions = [version for _, version in _committed_versions(workspace, record)]
-    return not versions or versions[-1].approved is not None
+    return all(version.approved for _, version in _committed_versions(workspace, record))
 
 
-def _changed_since(note: Note, made: Decision, field: str) -> Refusal:
+def _changed_since(note: Note, made: DecisionRecord, field: str) -> Refusal:
     return Refusal(
         f'The {field} of "{note.title}" has changed since that {made.verb.noun}, by hand or by a merge, and undo would '
         f"lose the change. Use `edit`, `restore`, `archive` or `reject` on {note.id} instead."

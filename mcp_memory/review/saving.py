@@ -11,7 +11,7 @@ from mcp_memory.disk import files
 from mcp_memory.errors import GitFailed, Refusal
 from mcp_memory.index.selection import Record
 from mcp_memory.notes import decision, reading
-from mcp_memory.notes.decision import Decision, Verb
+from mcp_memory.notes.decision import DecisionRecord, Verb
 from mcp_memory.notes.digests import basis_digest
 from mcp_memory.notes.folders import TRACKED_FOLDER
 from mcp_memory.notes.record import Note, Place
@@ -55,7 +55,7 @@ def is_committed(workspace: Workspace, record: Record) -> bool:
     return entry.place == Place.TRACKED and not _is_uncommitted(workspace, {entry.place: entry.path})
 
 
-def save_renewal(workspace: Workspace, record: Record, note: Note, made: Decision) -> Saved:
+def save_renewal(workspace: Workspace, record: Record, note: Note, made: DecisionRecord) -> Saved:
     """A committed note gets a record, since two branches that both changed its file would conflict."""
     entry = record.entry
     written = workspace.store.read(entry.place, entry.path)
@@ -127,7 +127,7 @@ def _overrule_old_renewals(workspace: Workspace, path: str, written: Note, wante
         workspace.store.add_renewal(path, written, wanted, signed(workspace, wanted.id, Verb.EDIT))
 
 
-def signed(workspace: Workspace, note_id: str, verb: Verb, along_with: str | None = None) -> Decision:
+def signed(workspace: Workspace, note_id: str, verb: Verb, along_with: str | None = None) -> DecisionRecord:
     """A decision that the user makes now."""
     log = workspace.store.decisions
     earlier = log.names(note_id)
@@ -136,7 +136,7 @@ def signed(workspace: Workspace, note_id: str, verb: Verb, along_with: str | Non
     now = workspace.clock()
     name = decision.new_name(verb, now, earlier)
     at = f"{now.astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}"
-    return Decision(name, verb, user_name(workspace.repo), at, along_with=along_with)
+    return DecisionRecord(name, verb, user_name(workspace.repo), at, along_with=along_with)
 
 
 def user_name(repo: Repo) -> str:

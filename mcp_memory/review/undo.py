@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from mcp_memory.errors import Refusal
 from mcp_memory.index.selection import Record
 from mcp_memory.notes import decision, decision_file
-from mcp_memory.notes.decision import Decision, Verb
+from mcp_memory.notes.decision import DecisionRecord, Verb
 from mcp_memory.notes.record import Note, Place, Setter, Status
 from mcp_memory.review import promote, recording, records, reversal, saving
-from mcp_memory.review.recording import Outcome
+from mcp_memory.review.recording import Rewrite
 from mcp_memory.review.results import DONE_BY, Decided, Done
 from mcp_memory.review.saving import Saved, as_kept, deciding
 from mcp_memory.workspace import Workspace
@@ -36,16 +36,16 @@ def undo(workspace: Workspace, note_id: str, seen: str | None = None) -> Decided
         return _undo(workspace, record, last)
 
 
-def _undo(workspace: Workspace, record: Record, last: Decision) -> Decided:
+def _undo(workspace: Workspace, record: Record, last: DecisionRecord) -> Decided:
     """The note itself comes last, so that running the command again finishes one that was killed."""
-    outcome = reversal.without(workspace, record, last)
+    rewrite = reversal.without(workspace, record, last)
     retired = [other for other in _retired_by(workspace, record) if not other.is_current]
     was_committed = saving.is_committed(workspace, record)
     remarks = [_taken_back(last)]
     if last.verb == Verb.PROMOTE:
-        remarks += promote.take_back(workspace, record.entry.note, outcome.rule)
+        remarks += promote.take_back(workspace, record.entry.note, rewrite.rule)
     others, about_others = _undo_what_went_along(workspace, record, last)
-    saved = _carry_out(workspace, record, last, outcome)
+    saved = _carry_out(workspace, record, last, rewrite)
     now = records.by_id(workspace, record.entry.id)
     remarks += _about(workspace, record, now, was_committed) + saved.remarks + about_others
     for other in retired:
@@ -54,13 +54,13 @@ def _undo(workspace: Workspace, record: Record, last: Decision) -> Decided:
     return Decided(record.entry.id, Done.UNDONE, saved.path, remarks, others)
 
 
-def _taken_back(last: Decision) -> str:
+def _taken_back(last: DecisionRecord) -> str:
     if last.by:
         return f"That takes back the {last.verb.noun} by {last.by}."
     return f"That takes back the {last.verb.noun}."
 
 
-def _last_decision(workspace: Workspace, record: Record) -> Decision | None:
+def _last_decision(workspace: Workspace, record: Record) -> DecisionRecord | None:
     """The note's own file has the last word, since an earlier release or an editor leaves no record."""
     note = record.entry.note
     in_force = decision.in_force(workspace.store.decisions.history(note, record.entry.place))
@@ -72,25 +72,25 @@ def _last_decision(workspace: Workspace, record: Record) -> Decision | None:
     return in_force[-1] if in_force else None
 
 
-def _explain(in_force: Sequence[Decision], note: Note) -> bool:
+def _explain(in_force: Sequence[DecisionRecord], note: Note) -> bool:
     """After a merge, the last decision may not know of the one that set the status."""
     setters = [each for each in in_force if "status" in each.changed]
     return any(each.status == note.status for each in (*in_force[-1:], *setters[-1:]))
 
 
-def _unrecorded_retirement(workspace: Workspace, note: Note) -> Decision:
+def _unrecorded_retirement(workspace: Workspace, note: Note) -> DecisionRecord:
     if note.status == Status.ARCHIVED and (note.reason or "").startswith(promote.REASON):
         return decision.unrecorded(Verb.PROMOTE, None, workspace.today)
     return decision.unrecorded(_VERB_OF[note.status], None, workspace.today)
 
 
-def _carry_out(workspace: Workspace, record: Record, last: Decision, outcome: Outcome) -> Saved:
+def _carry_out(workspace: Workspace, record: Record, last: DecisionRecord, rewrite: Rewrite) -> Saved:
     entry = record.entry
     remarks = []
-    if last.verb == Verb.EDIT and outcome.note.text != as_kept(workspace, record).text:
+    if last.verb == Verb.EDIT and rewrite.note.text != as_kept(workspace, record).text:
         remarks.append(f"The edited text is kept in {workspace.store.set_aside(entry.place, entry.path, entry.id)}.")
     made = saving.signed(workspace, entry.id, Verb.UNDO, last.along_with)._replace(undoes=last.name)
-    saved = recording.decide(workspace, record, made, outcome._replace(rule=None))
+    saved = recording.decide(workspace, record, made, rewrite._replace(rule=None))
     return Saved(saved.path, remarks + saved.remarks)
 
 
@@ -101,7 +101,7 @@ def _retired_by(workspace: Workspace, record: Record) -> list[Record]:
     return [other for other in found if not other.entry.is_logged]
 
 
-def _undo_what_went_along(workspace: Workspace, record: Record, last: Decision) -> tuple[list[str], list[str]]:
+def _undo_what_went_along(workspace: Workspace, record: Record, last: DecisionRecord) -> tuple[list[str], list[str]]:
     """Returns the ids of those notes, and remarks. One that has been decided on since is left as it is."""
     ids = []
     remarks = []
@@ -109,17 +109,17 @@ def _undo_what_went_along(workspace: Workspace, record: Record, last: Decision) 
         title = other.entry.note.title
         try:
             with deciding(workspace, other.entry.id) as (other, _):
-                outcome = reversal.without(workspace, other, made)
-                _carry_out(workspace, other, made, outcome)
+                rewrite = reversal.without(workspace, other, made)
+                _carry_out(workspace, other, made, rewrite)
         except Refusal as refusal:
             remarks.append(str(refusal))
             continue
         ids.append(other.entry.id)
-        remarks.append(f'"{title}" is back.' if outcome.note.status.is_live else f'"{title}" is archived again.')
+        remarks.append(f'"{title}" is back.' if rewrite.note.status.is_live else f'"{title}" is archived again.')
     return ids, remarks
 
 
-def _went_along(workspace: Workspace, record: Record, last: Decision) -> list[tuple[Record, Decision]]:
+def _went_along(workspace: Workspace, record: Record, last: DecisionRecord) -> list[tuple[Record, DecisionRecord]]:
     """A decision archives other notes, or brings back those that the note had replaced."""
     log = workspace.store.decisions
     cut_short = log.unfinished_ids()
@@ -137,7 +137,7 @@ def _went_along(workspace: Workspace, record: Record, last: Decision) -> list[tu
     return found
 
 
-def _is_unfinished_along(workspace: Workspace, note_id: str, last: Decision) -> bool:
+def _is_unfinished_along(workspace: Workspace, note_id: str, last: DecisionRecord) -> bool:
     kept = workspace.store.decisions.unfinished(note_id)
     made = kept and decision_file.parse(kept.name, kept.record)
     return bool(made and made.along_with == last.name)
