@@ -35,6 +35,7 @@ from mcp_memory.review import (
     forget,
     groups,
     listings,
+    offers,
     promote,
     queue,
     records,
@@ -42,6 +43,8 @@ from mcp_memory.review import (
     rivals,
     stated_guards,
     tidy,
+    titles,
+    typed_scope,
     undo,
 )
 from mcp_memory.review.draft_guard import draft_guard
@@ -55,10 +58,12 @@ from mcp_memory.review.results import (
     Dossier,
     Listing,
     NoteList,
+    Offer,
     Promotion,
     QueueItem,
     Tidied,
 )
+from mcp_memory.review.typed_scope import TypedScope
 from mcp_memory.text.dates import Clock
 from mcp_memory.workspace import Workspace, Worktrees
 
@@ -97,6 +102,20 @@ class Curator:
 
     def queue(self) -> list[QueueItem]:
         return self._do(queue.ranked)
+
+    @staticmethod
+    def folded(items: Sequence[QueueItem], lead: str = "") -> list[QueueItem]:
+        return queue.folded(items, lead)
+
+    def offer(self, note_id: str) -> Offer:
+        """Ask before the dossier, so that the code that is shown is never older than the offer's version of it."""
+        return self._do(offers.offer, note_id)
+
+    def with_titles(self, text: str) -> str:
+        return self._do(titles.with_titles, text)
+
+    def typed_scope(self, note_id: str, text: str) -> TypedScope:
+        return self._do(typed_scope.read, note_id, text)
 
     def is_open(self, note_id: str) -> bool:
         """Whether the note is still there, and nothing has retired it."""
@@ -146,8 +165,9 @@ class Curator:
     def restore(self, note_id: str, seen: str | None = None) -> Decided:
         return self._do(decisions.restore, note_id, seen)
 
-    def renew(self, note_id: str, seen: str | None = None) -> Decided:
-        return self._do(decisions.renew, note_id, seen)
+    def renew(self, note_id: str, seen: str | None = None, seen_code: str | None = None) -> Decided:
+        """`seen_code` is the `code_version` of the offer that was shown."""
+        return self._do(decisions.renew, note_id, seen, seen_code)
 
     def edit(self, note_id: str, changes: Changes, seen: str | None = None) -> Decided:
         return self._do(decisions.edit, note_id, changes, seen)

@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.support import Project, scratch_environment
+from tests.support import Agent, Project, scratch_environment
 from tests.support.page import CHROMIUM, review_page
 
 
@@ -41,3 +41,10 @@ def page(browser, address):
         yield page
         assert page.title() == "mcp-memory"
         assert not faults
+
+
+@pytest.fixture
+def agent(repo):
+    agent = Agent(repo)
+    yield agent
+    agent.close()

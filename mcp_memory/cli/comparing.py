@@ -6,9 +6,8 @@ import click
 
 from mcp_memory.cli.common import say
 from mcp_memory.curator import Curator
-from mcp_memory.errors import UserError
-from mcp_memory.replies import notes, review_screen
-from mcp_memory.review.results import Comparisons, QueueItem
+from mcp_memory.replies import review_screen
+from mcp_memory.review.results import Comparisons, Decided, QueueItem
 
 
 def show_keys(compared: Comparisons) -> None:
@@ -20,8 +19,8 @@ def show_all_code(compared: Comparisons) -> None:
     click.echo_via_pager(review_screen.all_code(compared.listings, shutil.get_terminal_size().columns))
 
 
-def keep_one(curator: Curator, item: QueueItem, compared: Comparisons) -> str | None:
-    """Approves the note that the person picks and archives its rivals, as they were shown. Gives its id."""
+def keep_one(curator: Curator, item: QueueItem, compared: Comparisons) -> Decided | None:
+    """Approves the note that the person picks and archives its rivals, as they were shown."""
     contenders = review_screen.in_order(item, compared.contenders)
     say(review_screen.choices(contenders))
     by_number = {str(number): each for number, each in enumerate(contenders) if each.record.is_current}
@@ -31,10 +30,5 @@ def keep_one(curator: Curator, item: QueueItem, compared: Comparisons) -> str | 
         return None
     winner = by_number[answer]
     versions = {each.record.entry.id: each.version for each in contenders}
-    try:
-        approved = curator.approve(winner.record.entry.id, winner.version)
-        say(notes.decided(curator.settle(approved, {loser: versions[loser] for loser in winner.archives})))
-    except UserError as error:
-        say(str(error), fg="red")
-        return None
-    return approved.id
+    approved = curator.approve(winner.record.entry.id, winner.version)
+    return curator.settle(approved, {loser: versions[loser] for loser in winner.archives})

@@ -2,20 +2,21 @@
 
 import shutil
 import sys
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import click
 
-from mcp_memory.cli import comparing
-from mcp_memory.cli.common import choice, json_option, say, say_json, with_repo
+from mcp_memory.cli import comparing, review_keys
+from mcp_memory.cli.common import json_option, say, say_json, with_repo
+from mcp_memory.cli.review_keys import Keyboard, Showing
 from mcp_memory.curator import Curator
 from mcp_memory.errors import UserError
-from mcp_memory.notes.record import Priority, Privacy
 from mcp_memory.replies import data, notes, review_screen
 from mcp_memory.repo.repo import Repo
-from mcp_memory.review.results import Changes, Comparisons, Decided, Done, Dossier, QueueItem
-from mcp_memory.text.characters import spelled_out
+from mcp_memory.review.results import Decided, Done, QueueItem
+from mcp_memory.text.characters import one_line, spelled_out
 
-_KEYS = "a approve  r reject  n renew  x archive  m promote  e edit  s scope  p priority  v privacy  k skip  q quit"
 _GROUP_KEYS = "a, m, r and x archive the others  1-9 choose another wording  g take them one by one"
 
 
@@ -30,12 +31,23 @@ def command(repo: Repo, as_json: bool) -> None:
             say_json({"queue": [_as_data(curator, item) for item in curator.queue()]})
         return
     items = curator.queue()
-    if _Walk(curator, items).to_the_end():
-        say("That was the last one. Nothing was committed." if items else "Nothing waits for review.")
+    if not items:
+        say("Nothing waits for review.")
+        return
+    _Walk(curator, items).to_the_end()
 
 
 def _as_data(curator: Curator, item: QueueItem) -> data.Json:
     return notes.queued_as_data(item, curator.dossier(item.entry.id), curator.drafted_guard(item))
+
+
+class _Step(NamedTuple):
+    """A decision, and where the walk stood before it."""
+
+    note_id: str
+    version: str  # that the decision left
+    position: int
+    stops: list[QueueItem]
 
 
 class _Walk:
@@ -44,135 +56,108 @@ class _Walk:
     def __init__(self, curator: Curator, items: list[QueueItem]) -> None:
         self._curator = curator
         self._items = {item.entry.id: item for item in items}
-        self._stops: list[QueueItem] = []
-        grouped: set[str] = set()
-        for item in items:
-            if item.entry.id not in grouped:
-                self._stops.append(item)
-                grouped.update(item.versions_of_group)
+        self._stops = curator.folded(items)
+        self._position = 0
+        self._steps: list[_Step] = []
+        self._keyboard = Keyboard()
 
-    def to_the_end(self) -> bool:
-        """False if the person quits."""
-        position = 0
-        while position < len(self._stops):
-            if not self._stop_at(position):
-                return False
-            position += 1
-        return True
-
-    def _stop_at(self, position: int) -> bool:
-        """Says whether to go on."""
-        curator = self._curator
-        while curator.is_open((item := self._stops[position]).entry.id):
-            dossier = curator.dossier(item.entry.id)
-            compared = curator.comparisons(dossier, list(item.versions_of_group))
-            _show(item, dossier, compared, curator.drafted_guard(item), f"{position + 1} of {len(self._stops)}")
-            key = _key()
+    def to_the_end(self) -> None:
+        while self._position < len(self._stops) or self._turns_back_at_the_end():
+            item = self._stops[self._position]
+            if not self._curator.is_open(item.entry.id):
+                self._split()
+                self._position += 1
+                continue
+            showing = self._show(item)
+            key = self._keyboard.read()
             if key in ("", "q"):
-                return False
-            if key in ("k", " "):
-                return True
-            if key == "g":
-                self._split(position)
-            elif key == "f":
-                comparing.show_all_code(compared)
-            elif key == "c" and compared.contenders:
-                if self._keep_one(position, compared):
-                    return True
-            elif key.isdecimal() and 0 < int(key) <= len(item.group):
-                self._stops[position] = self._items[item.group[int(key) - 1].entry.id]
-            elif self._decide(position, dossier, key):
-                return True
-        self._split(position)
+                return
+            try:
+                self._obey(key, showing)
+            except UserError as error:
+                say(self._curator.with_titles(str(error)), fg="red")
+
+    def _turns_back_at_the_end(self) -> bool:
+        say("That was the last one. Nothing was committed.")
+        if not self._steps or not sys.stdin.isatty():
+            return False
+        say("z undo  any other key ends", dim=True)
+        if self._keyboard.read() != "z":
+            return False
+        self._undo()
         return True
 
-    def _split(self, position: int) -> None:
-        item = self._stops[position]
-        members = [item, *(self._items[other.entry.id] for other in item.group)]
-        self._stops[position : position + 1] = [member._replace(group=()) for member in members]
+    def _show(self, item: QueueItem) -> Showing:
+        curator = self._curator
+        offer = curator.offer(item.entry.id)
+        dossier = curator.dossier(item.entry.id)
+        compared = curator.comparisons(dossier, list(item.versions_of_group))
+        reasons = [curator.with_titles(reason) for reason in (*offer.needs, *item.merits)]
+        say(f"\n{review_screen.headline(dossier, f'{self._position + 1} of {len(self._stops)}')}", bold=True)
+        say(review_screen.facts(dossier))
+        say(review_screen.reasons(item._replace(reasons=reasons)), fg="yellow")
+        for obstacle in offer.obstacles:
+            say(spelled_out(one_line(curator.with_titles(obstacle))), fg="yellow")
+        say(f"\n{review_screen.body(item, dossier, compared, shutil.get_terminal_size().columns)}\n")
+        if guard := curator.drafted_guard(item):
+            say(spelled_out(f"m installs this guard:\n{guard}\n"))
+        say(review_keys.legend(offer, can_undo=bool(self._steps)), dim=True)
+        comparing.show_keys(compared)
+        if item.group:
+            say(_GROUP_KEYS, dim=True)
+        return Showing(item, dossier, offer, compared)
 
-    def _keep_one(self, position: int, compared: Comparisons) -> bool:
-        """Says whether that ends the stop."""
-        item = self._stops[position]
-        kept = comparing.keep_one(self._curator, item, compared)
-        if kept is None:
-            return False
-        self._split(position)
-        self._stops[position + 1 :] = [stop for stop in self._stops[position + 1 :] if stop.entry.id != kept]
-        return kept == item.entry.id
+    def _obey(self, key: str, showing: Showing) -> None:
+        group = showing.item.group
+        if key in ("k", " "):
+            self._position += 1
+        elif key == "z":
+            self._undo()
+        elif key == "g":
+            self._split()
+        elif key == "f":
+            comparing.show_all_code(showing.compared)
+        elif key.isdecimal() and 0 < int(key) <= len(group):
+            self._stops[self._position] = self._items[group[int(key) - 1].entry.id]
+        elif decided := review_keys.act(self._curator, showing, key):
+            self._follow(decided)
 
-    def _decide(self, position: int, dossier: Dossier, key: str) -> bool:
-        """Says whether that ends the stop."""
-        item = self._stops[position]
-        try:
-            decided = _act(self._curator, item, dossier, key)
-        except UserError as error:
-            say(str(error), fg="red")
-            return False
-        if decided is None:
-            return False
-        say(notes.decided(decided))
+    def _follow(self, decided: Decided) -> None:
+        """Moves on only if the note has left the queue."""
+        curator = self._curator
+        say(curator.with_titles(notes.decided(decided)))
+        version = curator.dossier(decided.id).version
+        self._steps.append(_Step(decided.id, version, self._position, list(self._stops)))
         if decided.outcome == Done.EDITED:
-            return False
-        if len(decided.settled) < len(item.group):
-            self._split(position)
-        return True
+            return
+        still_waits = bool(curator.offer(decided.id).needs)
+        if decided.outcome != Done.RENEWED or not still_waits:
+            self._split(leave_out=decided.settled)
+        if still_waits:
+            return
+        # It may be a rival that was kept, whose own stop is further on.
+        later = self._position + 1
+        self._stops[later:] = [stop for stop in self._stops[later:] if stop.entry.id != decided.id]
+        if self._stops[self._position].entry.id == decided.id:
+            self._position = later
 
+    def _undo(self) -> None:
+        if not self._steps:
+            say("Nothing has been decided yet. `mcp-memory undo` takes back earlier decisions.", fg="red")
+            return
+        step = self._steps.pop()
+        undone = self._curator.undo(step.note_id, step.version)
+        say(self._curator.with_titles(notes.decided(undone)))
+        self._position = step.position
+        # Undoing gives notes back their text, but need not give them back their versions.
+        self._items |= {item.entry.id: item for item in self._curator.queue()}
+        self._stops = [self._items[stop.entry.id] if stop.group else stop for stop in step.stops]
+        version = self._curator.dossier(undone.id).version
+        for index, earlier in enumerate(self._steps):
+            if earlier.note_id == undone.id:
+                self._steps[index] = earlier._replace(version=version)
 
-def _show(item: QueueItem, dossier: Dossier, compared: Comparisons, guard: str | None, position: str) -> None:
-    say(f"\n{review_screen.headline(dossier, position)}", bold=True)
-    say(review_screen.facts(dossier))
-    say(f"{review_screen.reasons(item)}\n", fg="yellow")
-    say(f"{review_screen.body(item, dossier, compared, shutil.get_terminal_size().columns)}\n")
-    if guard:
-        say(spelled_out(f"m installs this guard:\n{guard}\n"))
-    say(_KEYS, dim=True)
-    comparing.show_keys(compared)
-    if item.group:
-        say(_GROUP_KEYS, dim=True)
-
-
-def _key() -> str:
-    if sys.stdin.isatty():
-        return click.getchar().lower()
-    return sys.stdin.readline()[:1].lower()
-
-
-def _act(curator: Curator, item: QueueItem, dossier: Dossier, key: str) -> Decided | None:
-    note_id, seen = item.entry.id, dossier.version
-    others = item.versions_of_group
-    match key:
-        case "a":
-            return curator.settle(curator.approve(note_id, seen), others)
-        case "r":
-            reason = click.prompt("Reason", default="", show_default=False)
-            return curator.settle(curator.reject(note_id, reason, seen), others)
-        case "n":
-            return curator.renew(note_id, seen)
-        case "x":
-            return curator.settle(curator.archive(note_id, seen=seen), others)
-        case "m":
-            promotion = curator.plan_promotion(note_id)
-            say(notes.promotion(promotion))
-            return curator.settle(curator.promote(promotion), others) if click.confirm("Make this change?") else None
-    changes = _ask_for_changes(item, dossier, key)
-    return curator.edit(note_id, changes, seen) if changes else None
-
-
-def _ask_for_changes(item: QueueItem, dossier: Dossier, key: str) -> Changes | None:
-    note = dossier.record.entry.note
-    match key:
-        case "e":
-            edited = click.edit(f"{note.title}\n\n{note.body}\n", extension=".md") or ""
-            title, _, body = edited.partition("\n")
-            return Changes(title=title, body=body) if title else None
-        case "s":
-            scope = click.prompt("Scope, from the root", default=spelled_out(", ".join(item.rescope or note.scope)))
-            return Changes(scope=[entry.strip() for entry in scope.split(", ")])
-        case "p":
-            return Changes(
-                priority=click.prompt("Priority", note.priority, type=choice(Priority, case_sensitive=False))
-            )
-        case "v":
-            return Changes(privacy=click.prompt("Privacy", note.privacy, type=choice(Privacy)))
-    return None
+    def _split(self, leave_out: Sequence[str] = ()) -> None:
+        item = self._stops[self._position]
+        others = [self._items[other.entry.id] for other in item.group if other.entry.id not in leave_out]
+        self._stops[self._position : self._position + 1] = [member._replace(group=()) for member in (item, *others)]

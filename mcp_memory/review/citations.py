@@ -1,5 +1,7 @@
 """Binding a note's citations to today's code."""
 
+import hashlib
+import json
 from collections.abc import Sequence
 
 from mcp_memory.errors import Refusal, WrongCall
@@ -30,6 +32,26 @@ def renewed(repo: Repo, note: Note, check: EvidenceCheck) -> tuple[list[Evidence
     if check.vanished:
         remarks.append(f"Gone from the code, and no longer checked: {', '.join(check.vanished)}.")
     return cited, remarks
+
+
+def lost(check: EvidenceCheck) -> list[Evidence]:
+    """The citations whose file is still there, but whose lines cannot be found."""
+    return [now for state, now, is_placed in check.citations if not is_placed and state != CitationState.GONE]
+
+
+def code_version(repo: Repo, check: EvidenceCheck) -> str:
+    """Names the code that a renewal would vouch for. Edits elsewhere in its files leave it as it is."""
+    cited = []
+    for citation in check.citations:
+        lines = (evidence.read(repo, citation.now.path) or "").split("\n")
+        first, last = evidence.span_of(citation.now) or (1, len(lines))
+        cited.append([citation.now.path, lines[first - 1 : last]])
+    return hashlib.sha256(json.dumps([cited, check.vanished]).encode()).hexdigest()[:16]
+
+
+def check_seen(repo: Repo, check: EvidenceCheck, note_id: str, seen_code: str | None) -> None:
+    if seen_code is not None and seen_code != code_version(repo, check):
+        raise Refusal(f"The code that {note_id} cites changed after it was shown. Read it again, then decide.")
 
 
 def afresh(repo: Repo, cited: Evidence) -> Evidence:

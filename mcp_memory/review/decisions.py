@@ -144,12 +144,13 @@ def _live_status(note: Note) -> Status:
     return Status.CANDIDATE
 
 
-def renew(workspace: Workspace, note_id: str, seen: str | None = None) -> Decided:
+def renew(workspace: Workspace, note_id: str, seen: str | None = None, seen_code: str | None = None) -> Decided:
     """Say that a note is true of today's code: its review date, evidence and anchors start afresh."""
     with deciding(workspace, note_id, seen) as (record, note):
         if not record.entry.note.status.is_live:
             raise Refusal(f"{note_id} is {record.entry.note.status}. Use `restore` or `approve`.")
         check = check_evidence(workspace, record.entry)
+        citations.check_seen(workspace.repo, check, note_id, seen_code)
         cited, remarks = citations.renewed(workspace.repo, record.entry.note, check)
         status = _live_status(note) if note.status == Status.STALE else note.status
         renewed = note.with_status(status)._replace(

@@ -110,10 +110,32 @@ class QueueItem(NamedTuple):
     repeats_violation: bool = False
     sources: Sequence[NoteEntry] = ()  # the journal entries that bear it out
     group: Sequence[Wording] = ()
+    merits: Sequence[str] = ()  # those of the reasons that alone would not put it in the queue
 
     @property
     def versions_of_group(self) -> dict[str, str]:
         return {other.entry.id: other.version for other in self.group}
+
+
+class Action(StrEnum):
+    APPROVE = "approve"
+    RELEASE = "release"  # approving a quarantined note, which takes a confirmation
+    RENEW = "renew"
+    EDIT = "edit"
+    REJECT = "reject"
+    ARCHIVE = "archive"
+    RESTORE = "restore"
+    PROMOTE = "promote"
+    UNDO = "undo"
+
+
+class Offer(NamedTuple):
+    actions: Sequence[Action]  # the likeliest first
+    needs: Sequence[str]  # why it is in the queue, if it is
+    obstacles: Sequence[str]  # why an action that one would look for is missing, and what to do instead
+    code_version: str
+    rescope: tuple[str, ...] | None
+    undoable: Done | None
 
 
 class CitedCode(NamedTuple):

@@ -11,9 +11,9 @@ CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", 
 
 
 @contextmanager
-def review_page(project: Project) -> Iterator[str]:
+def review_page(project: Project, *flags: str) -> Iterator[str]:
     """Yields the address, with its token."""
-    command = [*COMMAND, "ui", "--no-browser"]
+    command = [*COMMAND, "ui", "--no-browser", *flags]
     with subprocess.Popen(command, cwd=project.root, stdout=subprocess.PIPE, text=True) as server:
         try:
             yield server.stdout.readline().strip()

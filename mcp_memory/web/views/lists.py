@@ -5,26 +5,35 @@ from collections import Counter
 from mcp_memory.curator import Curator
 from mcp_memory.index.entries import NoteEntry
 from mcp_memory.replies.data import Json
-from mcp_memory.review.results import QueueItem
+from mcp_memory.review.results import QueueItem, Wording
 from mcp_memory.text.characters import spelled_out
 from mcp_memory.web.views.query import Query, number
 
 _PAGE = 50
-_QUEUE_ROWS = 200
 _SOURCES_SHOWN = 5
 
 
-def queue(curator: Curator, _: Query) -> Json:
+def queue(curator: Curator, given: Query) -> Json:
+    """One row stands for each group, but for the notes named in `apart`."""
     with curator.one_look():
         items = curator.queue()
-        return {"total": len(items), "items": [_queue_row(curator, item) for item in items[:_QUEUE_ROWS]]}
+        apart = set(given.get("apart", "").split())
+        stops = curator.folded([_without(item, apart) for item in items], lead=given.get("note", ""))
+        count = _row_count(given, [item.entry.id for item in stops])
+        return {"total": len(stops), "items": [_queue_row(curator, item) for item in stops[:count]]}
+
+
+def _without(item: QueueItem, apart: set[str]) -> QueueItem:
+    if item.entry.id in apart:
+        return item._replace(group=())
+    return item._replace(group=[other for other in item.group if other.entry.id not in apart])
 
 
 def _queue_row(curator: Curator, item: QueueItem) -> Json:
-    return _row(item.entry, item.reasons) | {
-        "rescope": item.rescope,
+    return _row(item.entry, list(map(curator.with_titles, item.reasons))) | {
+        "merits": list(map(curator.with_titles, item.merits)),
         "sources": [f"{entry.note.day}: {entry.note.title}" for entry in item.sources[-_SOURCES_SHOWN:]],
-        "group": [_related(other.entry) | {"version": other.version} for other in item.group],
+        "group": list(map(_wording, item.group)),
         "guard": curator.drafted_guard(item),
     }
 
@@ -32,18 +41,35 @@ def _queue_row(curator: Curator, item: QueueItem) -> Json:
 def all_notes(curator: Curator, given: Query) -> Json:
     found, problems = curator.notes(words=given.get("words", ""))
     chosen = [record for record in found if given.get("state") in (None, "", record.standing)]
-    shown = chosen[: number(given, "count", _PAGE)]
+    count = _row_count(given, [record.entry.id for record in chosen])
     return {
         "total": len(chosen),
-        "items": [_row(record.entry, [record.standing, record.entry.note.day]) for record in shown],
+        "items": [_row(record.entry, [record.standing, record.entry.note.day]) for record in chosen[:count]],
         "states": Counter(record.standing for record in found),
         "problems": list(map(str, problems)),
     }
+
+
+def _row_count(given: Query, ids: list[str]) -> int:
+    """As many as were asked for, or enough whole pages to hold the note that is open."""
+    count = number(given, "count", _PAGE)
+    note_id = given.get("note", "")
+    if note_id not in ids:
+        return count
+    pages = ids.index(note_id) // _PAGE + 1
+    return max(count, pages * _PAGE)
 
 
 def _row(entry: NoteEntry, reasons: list[str]) -> Json:
     return {"id": entry.id, "title": spelled_out(entry.note.title), "scope": entry.note.scope, "reasons": reasons}
 
 
-def _related(entry: NoteEntry) -> Json:
-    return {"id": entry.id, "day": entry.note.day, "text": spelled_out(entry.note.text)}
+def _wording(wording: Wording) -> Json:
+    note = wording.entry.note
+    return {
+        "id": note.id,
+        "version": wording.version,
+        "title": spelled_out(note.title),
+        "day": note.day,
+        "text": spelled_out(note.text),
+    }

@@ -37,6 +37,7 @@ async function request(path, options) {
     throw new Unreachable();
   });
   const data = await response.json().catch(() => ({ error: "The server met a fault. Its terminal shows the cause." }));
-  if (!response.ok) throw new Error(data.error);
-  return data;
+  if (response.ok) return data;
+  const cause = { isBadInput: response.status === 400, isRefusal: response.status === 409 };
+  throw Object.assign(new Error(data.error), cause);
 }
