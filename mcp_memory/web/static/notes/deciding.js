@@ -69,7 +69,9 @@ function tell(done, action) {
   let outcome = done.outcome[0].toUpperCase() + done.outcome.slice(1);
   if (action === "undo") outcome = "Took back the last decision on";
   const headline = `${outcome} “${done.title}”.`;
-  undoButton = action === "undo" ? null : button("Undo", () => undo(done), "z");
+  // On a narrow page it can appear under the second click of a double-click.
+  const onclick = (event) => event.detail <= 1 && undo(done);
+  undoButton = action === "undo" ? null : button("Undo", onclick, "z");
   say(headline, " ", undoButton);
 
   const remarks = done.remarks.map((remark) => make("li", {}, remark));
