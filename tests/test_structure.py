@@ -8,7 +8,7 @@ from collections import Counter
 from importlib.metadata import packages_distributions
 from pathlib import Path
 
-from mcp_memory.cli import COMMANDS, cli
+from mcp_memory.cli import COMMANDS, GROUPS, cli
 from mcp_memory.guards import protection
 
 ROOT = Path(__file__).parents[1]
@@ -56,6 +56,6 @@ def test_each_command_has_its_own_name():
 
 
 def test_the_built_in_guard_names_real_commands_and_flags():
-    assert set(protection.DECIDING_COMMANDS) <= set(COMMANDS)
+    assert set(GROUPS["Decide about notes"]) <= set(protection.DECIDING_COMMANDS) <= set(COMMANDS)
     for name, flags in protection.DECIDING_FLAGS.items():
         assert set(flags) <= {flag for option in cli.get_command(None, name).params for flag in option.opts}

@@ -10,7 +10,19 @@ from mcp_memory.shell.calls import Call
 from mcp_memory.workspace import Workspace
 
 # A test holds these to the table of commands.
-DECIDING_COMMANDS = ("approve", "reject", "renew", "archive", "restore", "forget", "promote", "edit", "review", "ui")
+DECIDING_COMMANDS = (
+    "approve",
+    "reject",
+    "renew",
+    "archive",
+    "restore",
+    "undo",
+    "forget",
+    "promote",
+    "edit",
+    "review",
+    "ui",
+)
 DECIDING_FLAGS = {"tidy": ("--tracked",), "init": ("--remove", "--guards"), "profile": ("--edit", "--add", "--set")}
 
 

@@ -13,7 +13,6 @@ from mcp_memory.lint import missing
 from mcp_memory.lint.checkout import Checkout, Fault, Rule
 from mcp_memory.lint.wording import Surroundings
 from mcp_memory.repo import renames
-from mcp_memory.repo.git_history import GitHistory
 from mcp_memory.rules.markdown import matches_with_lines
 
 _PATH_IN_CODE = re.compile(r"`(?:\./)?([\w.@-]+(?:/[\w.@\[\]$-]+)+|[\w-]+(?:\.[\w-]+)*\.[a-z]{1,5})/?(?::\d+)?`")
@@ -30,7 +29,7 @@ class _Past:
     """Where git cannot say, a mention counts as stale."""
 
     def __init__(self, checkout: Checkout) -> None:
-        self._git = GitHistory(checkout.repo.root)
+        self._git = checkout.repo.git
         self._commits_of_lines = cache(self._git.commits_of_lines)
         self._times_emptied = cache(self._git.times_emptied)
 

@@ -6,20 +6,14 @@ Paths are relative to the folder that git runs in, in Unicode NFC. Each method m
 import io
 import os
 import re
-import subprocess
-import time
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from mcp_memory.errors import GitFailed, GitUnavailable, OutOfTime
-from mcp_memory.repo import git_options, hunks
+from mcp_memory.errors import GitFailed, GitUnavailable
+from mcp_memory.repo import hunks
+from mcp_memory.repo.git_runner import GitRunner, split_paths
 from mcp_memory.repo.scope import join, nfc
 
-# GitPython refuses to be imported where git is not installed, unless it is told otherwise.
-os.environ.setdefault("GIT_PYTHON_REFRESH", "quiet")
-import git
-
-TIMEOUT_SECONDS = 15
 _WHOLE_HISTORY_SECONDS = 120  # only for commands that a person waits for
 _MAX_ARGUMENT_CHARS = 20_000  # Windows allows a command line of 32,767
 _USUAL_BRANCHES = ("main", "master", "trunk")
@@ -40,62 +34,10 @@ class Commit(NamedTuple):
     message: str
 
 
-class Git:
-    def __init__(self, folder: str) -> None:
-        self.deadline: float | None = None  # by `time.monotonic`; past it, each method raises `OutOfTime`
-        self._folder = folder
-        self._commands = git.Git(folder)
-        self._commands.set_persistent_git_options(c=git_options.SETTINGS)
-
+class Git(GitRunner):
     def inside(self, folder: str) -> "Git":
         """For a submodule."""
         return Git(os.path.join(self._folder, folder))
-
-    def _output(
-        self,
-        command: str,
-        *arguments: str,
-        stdin: str = "",
-        ok: Sequence[int] = (0,),
-        seconds: float | None = None,
-        index_file: str | None = None,
-    ) -> bytes:
-        # GitPython can add variables for git, but not take any away.
-        for name in git_options.INHERITED:
-            os.environ.pop(name, None)
-        seconds = seconds or TIMEOUT_SECONDS
-        if self.deadline is not None:
-            seconds = self.deadline - time.monotonic()
-            if seconds <= 0:
-                raise OutOfTime
-        environment = dict(git_options.ENVIRONMENT)
-        if index_file:
-            environment["GIT_INDEX_FILE"] = index_file
-        start = getattr(self._commands, command.replace("-", "_"))
-        try:
-            process = start(*arguments, as_process=True, istream=subprocess.PIPE, env=environment)
-        except (git.GitError, OSError) as error:
-            raise GitUnavailable("git could not be started. Install it and put it on PATH.") from error
-        try:
-            output, complaint = process.communicate(os.fsencode(stdin), timeout=seconds)
-        except subprocess.TimeoutExpired:
-            process.kill()
-            if self.deadline is not None:
-                raise OutOfTime from None
-            raise GitUnavailable(f"git {command} took over {seconds:g} seconds. Run it by hand to see why.") from None
-        if process.returncode not in ok:
-            raise GitFailed(f"git {command} failed: {os.fsdecode(complaint).strip()}")
-        return bytes(output)
-
-    def _text(self, command: str, *arguments: str, stdin: str = "", ok: Sequence[int] = (0,)) -> str:
-        return os.fsdecode(self._output(command, *arguments, stdin=stdin, ok=ok))
-
-    def _line(self, command: str, *arguments: str) -> str | None:
-        """For a question that git answers with status 1 when there is no such thing."""
-        return self._text(command, *arguments, ok=(0, 1)).strip() or None
-
-    def _paths(self, command: str, *arguments: str, ok: Sequence[int] = (0,)) -> list[str]:
-        return _split_paths(self._output(command, *arguments, ok=ok))
 
     # The repository and its settings
 
@@ -177,7 +119,7 @@ class Git:
     def changed_by(self, commits: Iterable[str]) -> dict[str, list[str]]:
         request = "".join(f"{commit}\n" for commit in commits)
         output = self._output("log", "--no-walk", "--stdin", "--format=%x00%x01%H", *_NAMES, stdin=request)
-        rows = map(_split_paths, output.split(b"\0\x01")[1:])
+        rows = map(split_paths, output.split(b"\0\x01")[1:])
         return {commit: paths for commit, *paths in rows}
 
     # Files
@@ -220,7 +162,7 @@ class Git:
         request = "".join(f"./{path}\0" for path in paths)
         options = ["--no-index"] if even_if_tracked else []
         answer = self._output("check-ignore", "-z", "--stdin", *options, stdin=request, ok=(0, 1))
-        return {path.removeprefix("./") for path in _split_paths(answer)}
+        return {path.removeprefix("./") for path in split_paths(answer)}
 
     def files_with_words(
         self, words: Sequence[str], below: Iterable[str], directly_in: Iterable[str], leaving_out: Iterable[str]
@@ -341,15 +283,37 @@ class Git:
         found = []
         for batch in _batches(paths):
             in_history = self._output("log", "--format=", *options, "--", *batch, seconds=_WHOLE_HISTORY_SECONDS)
-            found += _split_paths(in_history)
+            found += split_paths(in_history)
             found += self._paths("diff", "HEAD", *options, "--", *batch)
         return found
+
+    def commits_of_lines(self, path: str) -> dict[int, str]:
+        """The commit that last changed each line of a file's working copy. Lines not yet committed are left out."""
+        # The repository's own settings must not start a program, or name a list of commits that is missing.
+        options = ("--porcelain", "-w", "-M", "--no-textconv", "--no-ignore-revs-file")
+        output = self._output("blame", *options, "--", path, seconds=_WHOLE_HISTORY_SECONDS)
+        headers = re.findall(rb"(?m)^([0-9a-f]{40,64}) \d+ (\d+)", output)
+        return {int(line): commit.decode() for commit, line in headers if commit.strip(b"0")}
+
+    def times_emptied(self, path: str) -> int:
+        """How often a file was deleted, or a folder lost its last file, on the branch's own line of commits."""
+        options = ("--reverse", "--first-parent", "-m", "--no-renames", "--name-status", "--diff-filter=AD")
+        output = self._output(
+            "log", "--format=%x01", *options, "--", f":(literal){path}", seconds=_WHOLE_HISTORY_SECONDS
+        )
+        files = 0
+        times = 0
+        for commit in output.split(b"\x01")[1:]:
+            files += commit.count(b"\nA\t") - commit.count(b"\nD\t")
+            if files == 0:
+                times += 1
+        return times
 
     def days_first_committed(self, below: str) -> dict[str, str]:
         options = ("--format=%x01%as", "--diff-filter=A", *_NAMES)
         found = {}
         for commit in self._output("log", *options, "--", *_literal([below])).split(b"\x01")[1:]:
-            day, *paths = _split_paths(commit)
+            day, *paths = split_paths(commit)
             found.update(dict.fromkeys(paths, day))
         return found
 
@@ -381,12 +345,6 @@ class Git:
 def _blobs_in(raw_log: str) -> list[str]:
     changes = re.findall(r"(?m)^:\d+ \d+ (\w+) (\w+)", raw_log)
     return [blob for blob in dict.fromkeys(blob for change in changes for blob in change) if blob.strip("0")]
-
-
-def _split_paths(output: bytes) -> list[str]:
-    """`git log` puts a line break between commits, even with -z."""
-    names = (name.lstrip("\n") for name in nfc(os.fsdecode(output)).split("\0"))
-    return [name for name in names if name]
 
 
 def _literal(paths: Iterable[str]) -> list[str]:
