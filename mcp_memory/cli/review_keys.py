@@ -12,17 +12,17 @@ from mcp_memory.cli.common import choice, say
 from mcp_memory.curator import Curator
 from mcp_memory.notes.record import Priority, Privacy
 from mcp_memory.replies import notes
-from mcp_memory.review.results import Action, Changes, Comparisons, Decided, Dossier, Offer, QueueItem
+from mcp_memory.review.results import Changes, Choice, Comparisons, Decided, Dossier, Offer, QueueItem
 from mcp_memory.text.characters import one_line, spelled_out
 
 _KEYS = {
-    Action.APPROVE: {"a": "approve"},
-    Action.RELEASE: {"a": "release"},
-    Action.RENEW: {"n": "renew"},
-    Action.EDIT: {"e": "edit", "s": "scope", "p": "priority", "v": "privacy"},
-    Action.REJECT: {"r": "reject"},
-    Action.ARCHIVE: {"x": "archive"},
-    Action.PROMOTE: {"m": "promote"},
+    Choice.APPROVE: {"a": "approve"},
+    Choice.RELEASE: {"a": "release"},
+    Choice.RENEW: {"n": "renew"},
+    Choice.EDIT: {"e": "edit", "s": "scope", "p": "priority", "v": "privacy"},
+    Choice.REJECT: {"r": "reject"},
+    Choice.ARCHIVE: {"x": "archive"},
+    Choice.PROMOTE: {"m": "promote"},
 }
 _DECIDING_AT_ONCE = ("a", "n", "x", "z")
 # Longer than a doubled key, and shorter than reading a note.

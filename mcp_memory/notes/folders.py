@@ -19,7 +19,7 @@ NOTE_PLACES = (Place.TRACKED, Place.LOCAL)  # those with one file to a note
 _DAY_FILE = r"\d{4}-(?:0\d|1[0-2])-[0-3]\d\.md"
 
 
-class Listing(NamedTuple):
+class FolderContents(NamedTuple):
     notes: list[str]
     folders: list[str]
 
@@ -67,8 +67,8 @@ class NoteFolders:
     def shown(self, place: Place, path: str) -> str:
         return self._repo.shown(self.absolute(place, path))
 
-    def listing(self, place: Place, folder: str) -> Listing:
-        found = Listing([], [])
+    def listing(self, place: Place, folder: str) -> FolderContents:
+        found = FolderContents([], [])
         with contextlib.suppress(OSError, ValueError), os.scandir(self.absolute(place, folder)) as items:
             for item in items:
                 if item.is_dir(follow_symlinks=False):
@@ -78,7 +78,7 @@ class NoteFolders:
         if place == Place.TRACKED and (left_out := self._repo.left_out):
             names, folders = left_out.names_in(join(TRACKED_FOLDER, folder).rstrip("/"))
             notes = {*found.notes, *filter(_is_a_note, names)}
-            return Listing(sorted(notes), sorted({*found.folders, *folders}))
+            return FolderContents(sorted(notes), sorted({*found.folders, *folders}))
         return found
 
     def walk(self, place: Place) -> Iterator[tuple[str, list[str]]]:

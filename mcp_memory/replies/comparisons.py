@@ -4,21 +4,21 @@ from collections.abc import Sequence
 
 from mcp_memory.notes.record import Note
 from mcp_memory.replies import code_changes
-from mcp_memory.review.results import Contender, Listing, Relation, Revision, Step
+from mcp_memory.review.results import Contender, Listing, Relation, Revision, Transition
 from mcp_memory.text.characters import one_line, spelled_out
 from mcp_memory.text.differences import Row, count_changed
 
 _HEADINGS = {
-    Step.EDITED: "Edited since its approval: the approved text (-) against today's (+)",
-    Step.REPLACES: "Its predecessor {title} (-) against this note (+)",
-    Step.REPLACED_BY: "This note (-) against its successor {title} (+)",
-    Step.CLOSES: "It closes {title}",
-    Step.CLOSED_BY: "{title} asks to close it",
+    Transition.EDITED: "Edited since its approval: the approved text (-) against today's (+)",
+    Transition.REPLACES: "Its predecessor {title} (-) against this note (+)",
+    Transition.REPLACED_BY: "This note (-) against its successor {title} (+)",
+    Transition.CLOSES: "It closes {title}",
+    Transition.CLOSED_BY: "{title} asks to close it",
 }
 _NOT_FOUND = {
-    Step.EDITED: "Edited since its approval. The approved text is neither in git nor in a local copy, so read it all.",
-    Step.REPLACES: "It replaces a note that cannot be found here.",
-    Step.CLOSES: "It closes a note that cannot be found here.",
+    Transition.EDITED: "Edited since its approval. The approved text is neither in git nor in a local copy, so read it all.",
+    Transition.REPLACES: "It replaces a note that cannot be found here.",
+    Transition.CLOSES: "It closes a note that cannot be found here.",
 }
 _RELATIONS = {
     None: "This note",
@@ -69,7 +69,7 @@ def heading(revision: Revision) -> str:
 
 def needs_other_text(revision: Revision) -> bool:
     """A closing is no new wording, so there is nothing to mark."""
-    return revision.step in (Step.CLOSES, Step.CLOSED_BY)
+    return revision.step in (Transition.CLOSES, Transition.CLOSED_BY)
 
 
 def relation(contender: Contender) -> str:

@@ -6,7 +6,7 @@ from mcp_memory.index.selection import Record, State
 from mcp_memory.notes.record import Kind, Place, Status
 from mcp_memory.review import citations, records, undo
 from mcp_memory.review.needs import Needs
-from mcp_memory.review.results import Action, Offer
+from mcp_memory.review.results import Choice, Offer
 from mcp_memory.workspace import Workspace
 
 
@@ -20,7 +20,7 @@ def offer(workspace: Workspace, note_id: str) -> Offer:
     wanted = list(_wanted(record, needs, workspace.today))
     undoable = undo.undoable(workspace, note_id)
     if undoable:
-        wanted.append(Action.UNDO)
+        wanted.append(Choice.UNDO)
     obstacles = {action: why for action, why in _obstacles(record, needs) if action in wanted}
     return Offer(
         actions=[action for action in wanted if action not in obstacles],
@@ -32,39 +32,39 @@ def offer(workspace: Workspace, note_id: str) -> Offer:
     )
 
 
-def _wanted(record: Record, needs: Needs, today: str) -> Iterator[Action]:
+def _wanted(record: Record, needs: Needs, today: str) -> Iterator[Choice]:
     entry = record.entry
     note = entry.note
     if note.status == Status.QUARANTINED:
-        yield from (Action.REJECT, Action.EDIT, Action.RELEASE)
+        yield from (Choice.REJECT, Choice.EDIT, Choice.RELEASE)
         return
     if record.state == State.DELETED:
-        yield Action.APPROVE
+        yield Choice.APPROVE
         return
     if not record.is_current:
-        yield from (Action.RESTORE, Action.EDIT)
+        yield from (Choice.RESTORE, Choice.EDIT)
         return
 
     # An approval also lifts a stale status and sets the next review, but leaves the cited code as it was.
     is_due = note.status == Status.STALE or note.is_overdue(today)
     if not entry.is_reviewed:
-        yield Action.APPROVE
+        yield Choice.APPROVE
     if needs.checks[entry.id].label or needs.askers(entry) or (is_due and entry.is_reviewed):
-        yield Action.RENEW
-    yield from (Action.EDIT, Action.REJECT, Action.ARCHIVE)
+        yield Choice.RENEW
+    yield from (Choice.EDIT, Choice.REJECT, Choice.ARCHIVE)
     if not note.closes and (note.privacy.is_shareable or note.kind == Kind.PREFERENCE):
-        yield Action.PROMOTE
+        yield Choice.PROMOTE
 
 
-def _obstacles(record: Record, needs: Needs) -> Iterator[tuple[Action, str]]:
+def _obstacles(record: Record, needs: Needs) -> Iterator[tuple[Choice, str]]:
     entry = record.entry
     if entry.place == Place.TRACKED and not entry.note.privacy.is_shareable:
         why = f"It is {entry.note.privacy} but lies in the working tree. Edit it, which moves it out, to approve it."
-        yield Action.APPROVE, why
-        yield Action.RELEASE, why
+        yield Choice.APPROVE, why
+        yield Choice.RELEASE, why
     if lost := citations.lost(needs.checks[entry.id]):
         command = f"`mcp-memory edit {entry.id} --evidence PATH:LINES`"
-        yield Action.RENEW, f"It cannot be renewed, since {lost[0]} is not in today's code. Cite it with {command}."
+        yield Choice.RENEW, f"It cannot be renewed, since {lost[0]} is not in today's code. Cite it with {command}."
     if record.state in (State.SUPERSEDED, State.CLOSED):
         other = record.relatives.retirers[0].id
-        yield Action.RESTORE, f"It is {record.state} by {other}. Reject that note to bring this one back."
+        yield Choice.RESTORE, f"It is {record.state} by {other}. Reject that note to bring this one back."

@@ -117,7 +117,7 @@ class QueueItem(NamedTuple):
         return {other.entry.id: other.version for other in self.group}
 
 
-class Action(StrEnum):
+class Choice(StrEnum):
     APPROVE = "approve"
     RELEASE = "release"  # approving a quarantined note, which takes a confirmation
     RENEW = "renew"
@@ -130,7 +130,7 @@ class Action(StrEnum):
 
 
 class Offer(NamedTuple):
-    actions: Sequence[Action]  # the likeliest first
+    actions: Sequence[Choice]  # the likeliest first
     needs: Sequence[str]  # why it is in the queue, if it is
     obstacles: Sequence[str]  # why an action that one would look for is missing, and what to do instead
     code_version: str
@@ -173,7 +173,7 @@ class Difference(NamedTuple):
     rows: list[Row]
 
 
-class Step(StrEnum):
+class Transition(StrEnum):
     """What leads from an old text to a new one."""
 
     EDITED = "edited"
@@ -184,7 +184,7 @@ class Step(StrEnum):
 
 
 class Revision(NamedTuple):
-    step: Step
+    step: Transition
     other: Note | None  # None if it cannot be found
     differences: Sequence[Difference] = ()
 

@@ -10,7 +10,7 @@ from mcp_memory.notes import reading
 from mcp_memory.notes.digests import approval_digest
 from mcp_memory.notes.folders import TRACKED_FOLDER
 from mcp_memory.notes.record import Note, Review
-from mcp_memory.review.results import Difference, Revision, Step
+from mcp_memory.review.results import Difference, Revision, Transition
 from mcp_memory.text.characters import spelled_out
 from mcp_memory.text.differences import compared
 from mcp_memory.workspace import Workspace
@@ -22,23 +22,23 @@ def of(workspace: Workspace, record: Record) -> list[Revision]:
     note = record.entry.note
     found = []
     if record.entry.review == Review.EDITED:
-        found.append(_from(Step.EDITED, _as_approved(workspace, record), note))
+        found.append(_from(Transition.EDITED, _as_approved(workspace, record), note))
     for old_id in note.supersedes:
-        found.append(_from(Step.REPLACES, _named(workspace, old_id), note))
+        found.append(_from(Transition.REPLACES, _named(workspace, old_id), note))
     if note.closes:
-        found.append(Revision(Step.CLOSES, _named(workspace, note.closes)))
+        found.append(Revision(Transition.CLOSES, _named(workspace, note.closes)))
     for retirer in record.relatives.retirers:
         if retirer.note.status.is_barred:
             continue
         if retirer.note.closes == note.id:
-            found.append(Revision(Step.CLOSED_BY, retirer.note))
+            found.append(Revision(Transition.CLOSED_BY, retirer.note))
         else:
-            found.append(Revision(Step.REPLACED_BY, retirer.note, differences(note, retirer.note)))
+            found.append(Revision(Transition.REPLACED_BY, retirer.note, differences(note, retirer.note)))
     # A note may lie in two places, and so retire this one twice.
     return list({(each.step, each.other and each.other.id): each for each in found}.values())
 
 
-def _from(step: Step, old: Note | None, new: Note) -> Revision:
+def _from(step: Transition, old: Note | None, new: Note) -> Revision:
     if old is None:
         return Revision(step, None)
     return Revision(step, old, differences(old, new))

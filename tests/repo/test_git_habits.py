@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from mcp_memory.errors import GitUnavailable
-from mcp_memory.repo import git
+from mcp_memory.repo import git, git_runner
 from tests.support import Agent, Project
 
 
@@ -80,7 +80,7 @@ def test_a_git_that_hangs_is_given_up(project, tmp_path, monkeypatch):
     stand_in = Project(tmp_path / "bin").write("git", "#!/bin/sh\nexec sleep 60\n")
     stand_in.chmod(0o755)
     monkeypatch.setenv("PATH", f"{stand_in.parent}{os.pathsep}{os.environ['PATH']}")
-    monkeypatch.setattr(git, "TIMEOUT_SECONDS", 0.2)
+    monkeypatch.setattr(git_runner, "TIMEOUT_SECONDS", 0.2)
     with pytest.raises(GitUnavailable, match="took over"):
         git.Git(str(project.root)).files()
 
