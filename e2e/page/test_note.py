@@ -79,7 +79,7 @@ def test_an_edited_note_is_shown_against_its_approved_text(repo, agent, page):
 def test_a_lost_approved_text_is_said_to_be(repo, page):
     repo.note("infra", "Edited.", approved={"by": "Ann", "at": "2025-01-01", "digest": "v1:0123456789abcdef"})
     review(page)
-    expect(page.locator(".revision")).to_contain_text("neither in git nor in a local copy")
+    expect(page.locator(".revision")).to_contain_text("Neither git nor a local copy has")
 
 
 def test_a_replacement_is_shown_against_the_note_that_it_replaces(agent, page):

@@ -16,7 +16,7 @@ _HEADINGS = {
     Transition.CLOSED_BY: "{title} asks to close it",
 }
 _NOT_FOUND = {
-    Transition.EDITED: "Edited since its approval. The approved text is neither in git nor in a local copy, so read it all.",
+    Transition.EDITED: "Edited since its approval. Neither git nor a local copy has the approved text, so read it all.",
     Transition.REPLACES: "It replaces a note that cannot be found here.",
     Transition.CLOSES: "It closes a note that cannot be found here.",
 }

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from mcp_memory.review.results import Changes, Relation, Step
+from mcp_memory.review.results import Changes, Relation, Transition
 from mcp_memory.text.differences import Sign
 
 FORWARD = ("Copy to the replica", "Copy the rows from the primary to the replica.")
@@ -105,12 +105,12 @@ def test_an_approved_text_that_is_lost_is_said_to_be(project, approved):
     shutil.rmtree(project.local / "notes")
     rewrite(project.note_file(approved), "small", "large")
     project.commit()
-    assert "The approved text is neither in git" in project.cli("review", input="q\n").stdout
+    assert "Neither git nor a local copy has" in project.cli("review", input="q\n").stdout
 
 
 def test_a_replacement_is_shown_from_both_notes(agent, approved):
     new = agent.propose("a/x.py", "Pool", "Keep the pool large under xdist.", supersedes=approved).id
-    for note, step in ((new, Step.REPLACES), (approved, Step.REPLACED_BY)):
+    for note, step in ((new, Transition.REPLACES), (approved, Transition.REPLACED_BY)):
         found = compared(agent, note)
         assert [(each.step, changed_words(each)) for each in found.revisions] == [
             (step, {"Text": (["small"], ["large"])})
