@@ -10,11 +10,6 @@ from mcp_memory.replies import review_screen
 from mcp_memory.review.results import Comparisons, Decided, QueueItem
 
 
-def show_keys(compared: Comparisons) -> None:
-    if compared.contenders:
-        say("c choose which of these notes to keep", dim=True)
-
-
 def show_all_code(compared: Comparisons) -> None:
     click.echo_via_pager(review_screen.all_code(compared.listings, shutil.get_terminal_size().columns))
 
@@ -22,7 +17,7 @@ def show_all_code(compared: Comparisons) -> None:
 def keep_one(curator: Curator, item: QueueItem, compared: Comparisons) -> Decided | None:
     """Approves the note that the person picks and archives its rivals, as they were shown."""
     contenders = review_screen.in_order(item, compared.contenders)
-    say(review_screen.choices(contenders))
+    say(review_screen.fitted(review_screen.choices(contenders), shutil.get_terminal_size().columns))
     by_number = {str(number): each for number, each in enumerate(contenders) if each.record.is_current}
     answer = click.prompt("Keep which? (Enter to go back)", default="", show_default=False).strip()
     if answer not in by_number:

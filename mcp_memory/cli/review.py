@@ -9,7 +9,7 @@ import click
 
 from mcp_memory.cli import comparing, review_keys
 from mcp_memory.cli.common import json_option, say, say_json, with_repo
-from mcp_memory.cli.review_keys import Keyboard, Showing
+from mcp_memory.cli.review_keys import Keyboard, Showing, tell
 from mcp_memory.curator import Curator
 from mcp_memory.errors import UserError
 from mcp_memory.replies import data, notes, review_screen
@@ -17,7 +17,9 @@ from mcp_memory.repo.repo import Repo
 from mcp_memory.review.results import Decided, Done, QueueItem
 from mcp_memory.text.characters import one_line, spelled_out
 
-_GROUP_KEYS = "a, m, r and x archive the others  1-9 choose another wording  g take them one by one"
+_GROUP_REMARK = "a, m, r and x also archive the other wordings in its group."
+_QUITTING = ("", "q")
+_ROWS_AROUND_THE_BODY = 8
 
 
 @click.command("review")
@@ -59,6 +61,7 @@ class _Walk:
         self._stops = curator.folded(items)
         self._position = 0
         self._steps: list[_Step] = []
+        self._drafts: dict[str, str] = {}
         self._keyboard = Keyboard()
 
     def to_the_end(self) -> None:
@@ -69,13 +72,19 @@ class _Walk:
                 self._position += 1
                 continue
             showing = self._show(item)
-            key = self._keyboard.read()
-            if key in ("", "q"):
+            key = self._read_key(showing)
+            if key in _QUITTING:
                 return
             try:
                 self._obey(key, showing)
             except UserError as error:
-                say(self._curator.with_titles(str(error)), fg="red")
+                tell(self._curator.with_titles(str(error)), fg="red")
+                self._wait_to_be_read()
+
+    def _wait_to_be_read(self) -> None:
+        """The note is shown again next, and may fill the screen."""
+        if sys.stdin.isatty():
+            click.pause("Press any key to see the note again.")
 
     def _turns_back_at_the_end(self) -> bool:
         say("That was the last one. Nothing was committed.")
@@ -93,19 +102,33 @@ class _Walk:
         dossier = curator.dossier(item.entry.id)
         compared = curator.comparisons(dossier, list(item.versions_of_group))
         reasons = [curator.with_titles(reason) for reason in (*offer.needs, *item.merits)]
-        say(f"\n{review_screen.headline(dossier, f'{self._position + 1} of {len(self._stops)}')}", bold=True)
-        say(review_screen.facts(dossier))
-        say(review_screen.reasons(item._replace(reasons=reasons)), fg="yellow")
+        width, height = shutil.get_terminal_size()
+        headline = review_screen.headline(dossier, f"{self._position + 1} of {len(self._stops)}")
+        body = review_screen.body(item, dossier, compared, width)
+        say("")
+        tell(headline, bold=True)
+        tell(review_screen.facts(dossier))
+        tell(review_screen.reasons(item._replace(reasons=reasons)), fg="yellow")
         for obstacle in offer.obstacles:
-            say(spelled_out(one_line(curator.with_titles(obstacle))), fg="yellow")
-        say(f"\n{review_screen.body(item, dossier, compared, shutil.get_terminal_size().columns)}\n")
+            tell(spelled_out(one_line(curator.with_titles(obstacle))), fg="yellow")
+        say(f"\n{body}\n")
         if guard := curator.drafted_guard(item):
             say(spelled_out(f"m installs this guard:\n{guard}\n"))
-        say(review_keys.legend(offer, can_undo=bool(self._steps)), dim=True)
-        comparing.show_keys(compared)
+        if sys.stdin.isatty() and body.count("\n") + _ROWS_AROUND_THE_BODY > height:
+            tell(f"{headline} (scroll up for its text)", bold=True)
+        showing = Showing(item, dossier, offer, compared)
+        say(review_screen.keys(review_keys.legend(showing, can_undo=bool(self._steps)), width), dim=True)
         if item.group:
-            say(_GROUP_KEYS, dim=True)
-        return Showing(item, dossier, offer, compared)
+            tell(_GROUP_REMARK, dim=True)
+        return showing
+
+    def _read_key(self, showing: Showing) -> str:
+        """A wrong key does not show the note again, which would push the complaint off the screen."""
+        while True:
+            key = self._keyboard.read()
+            if key in _QUITTING or review_keys.is_offered(showing, key):
+                return key
+            say("That key is not offered for this note.", fg="red")
 
     def _obey(self, key: str, showing: Showing) -> None:
         group = showing.item.group
@@ -117,15 +140,15 @@ class _Walk:
             self._split()
         elif key == "f":
             comparing.show_all_code(showing.compared)
-        elif key.isdecimal() and 0 < int(key) <= len(group):
+        elif key.isdecimal():
             self._stops[self._position] = self._items[group[int(key) - 1].entry.id]
-        elif decided := review_keys.act(self._curator, showing, key):
+        elif decided := review_keys.act(self._curator, showing, key, self._drafts):
             self._follow(decided)
 
     def _follow(self, decided: Decided) -> None:
         """Moves on only if the note has left the queue."""
         curator = self._curator
-        say(curator.with_titles(notes.decided(decided)))
+        tell(curator.with_titles(notes.decided(decided)))
         version = curator.dossier(decided.id).version
         self._steps.append(_Step(decided.id, version, self._position, list(self._stops)))
         if decided.outcome == Done.EDITED:
@@ -147,7 +170,7 @@ class _Walk:
             return
         step = self._steps.pop()
         undone = self._curator.undo(step.note_id, step.version)
-        say(self._curator.with_titles(notes.decided(undone)))
+        tell(self._curator.with_titles(notes.decided(undone)))
         self._position = step.position
         # Undoing gives notes back their text, but need not give them back their versions.
         self._items |= {item.entry.id: item for item in self._curator.queue()}

@@ -12,6 +12,7 @@ from mcp_memory.notes.record import Note, Status
 
 # The fields whose earlier values a record may state, so that any clone can take the decision back.
 STATED_FIELDS = ("status", "reason", "status_by", "updated", "review_by", "expires", "approved")
+_EDITABLE = ("title", "body", "symptom", "kind", "scope", "priority", "privacy", "evidence")
 _TIME_IN_A_NAME = "%Y%m%dT%H%M%SZ"
 
 
@@ -55,6 +56,12 @@ class DecisionRecord(NamedTuple):
     edited: tuple[str, ...] = ()  # the note's `approval_digest` before and after an edit
     undoes: str | None = None  # the name of another record
     along_with: str | None = None  # the name of the record, on another note, that caused this one
+
+    @property
+    def edited_fields(self) -> list[str]:
+        if self.verb != Verb.EDIT:
+            return []
+        return [name for name in _EDITABLE if name in self.changed]
 
     @property
     def undone_verb(self) -> Verb | None:

@@ -50,15 +50,15 @@ def parse(name: str, text: str) -> DecisionRecord | None:
         raise Unreadable("has a bad was", _FIX)
     stated = _note_fields(was)
     if "reason" in stated:
-        stated["reason"] = _harmless(stated["reason"])
+        stated["reason"] = harmless(stated["reason"])
     return DecisionRecord(
         name=name,
         verb=Verb(data["decision"]),
-        by=_harmless(_text(data, "by")[:_NAME_CHARS]),
+        by=harmless(_text(data, "by")[:_NAME_CHARS]),
         at=_time(_text(data, "at")),
         status=_note_fields(data).get("status"),
         is_approved=_flag(data, "is_approved"),
-        reason=_harmless(_text(data, "reason")),
+        reason=harmless(_text(data, "reason")),
         changed=tuple(field for field in _texts(data, "changed") if field in Note._fields),
         was=stated,
         added=bool(_flag(data, "added")),
@@ -103,7 +103,7 @@ def _time(text: str) -> str:
     raise Unreadable("has a bad at", _FIX)
 
 
-def _harmless(text: str) -> str | None:
+def harmless(text: str) -> str | None:
     """Git may bring any words in a record, and agents read them."""
     if not text or suspicion_of(text) or credentials.find(visible(text)):
         return None

@@ -1,5 +1,6 @@
 """The decisions in a note's history, in words."""
 
+from collections.abc import Sequence
 from datetime import datetime
 
 from mcp_memory.notes.decision import DecisionRecord, Verb
@@ -13,16 +14,19 @@ _PAST = {
     Verb.EDIT: "edited",
     Verb.PROMOTE: "promoted",
 }
-_EDITABLE = ("title", "body", "symptom", "kind", "scope", "priority", "privacy", "evidence")
+_TOLD_TO_AGENTS = 5
 
 
 def line(made: DecisionRecord) -> str:
     return f"{day(made)}  {event(made)}"
 
 
-def for_agents(made: DecisionRecord) -> str:
-    """A reason may name a note that the agent must not see."""
-    return f"{day(made)} {event(made._replace(reason=None))}"
+def for_agents(history: Sequence[DecisionRecord]) -> str:
+    """Only the latest, since a history grows without end. No reasons: one may name a note that is not for the agent."""
+    told = [f"{day(made)} {_what_and_who(made)}" for made in history[-_TOLD_TO_AGENTS:]]
+    if earlier := len(history) - len(told):
+        told.insert(0, f"{earlier} earlier")
+    return "; ".join(told)
 
 
 def as_data(made: DecisionRecord) -> dict[str, str | None]:
@@ -36,15 +40,18 @@ def day(made: DecisionRecord) -> str:
 
 
 def event(made: DecisionRecord) -> str:
-    text = f"{_what(made)} by {made.by or 'someone'}"
+    text = _what_and_who(made)
     if time := _local_time(made):
         text += f" at {time:%H:%M}"
-    edited = [name for name in _EDITABLE if name in made.changed]
-    if made.verb == Verb.EDIT and edited:
-        return f"{text}: {', '.join(edited)}"
+    if made.edited_fields:
+        return f"{text}: {', '.join(made.edited_fields)}"
     if made.reason:
         return f"{text}: {made.reason}"
     return text
+
+
+def _what_and_who(made: DecisionRecord) -> str:
+    return f"{_what(made)} by {made.by or 'someone'}"
 
 
 def _what(made: DecisionRecord) -> str:

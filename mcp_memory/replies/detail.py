@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from mcp_memory.errors import WrongCall
 from mcp_memory.index.entries import NoteEntry
-from mcp_memory.notes.decision import DecisionRecord
+from mcp_memory.notes.decision import DecisionRecord, Verb
 from mcp_memory.notes.record import Note
 from mcp_memory.replies import blocks, code_changes, decisions
 from mcp_memory.search.results import Citation, NoteDetail, Section
@@ -39,7 +39,7 @@ def _facts(detail: NoteDetail, history: Sequence[DecisionRecord]) -> list[str]:
         "Evidence": ", ".join(map(_citation, detail.evidence.citations)),
         "Origin": _origin(note),
         "History": _history(note),
-        "Decisions": "; ".join(map(decisions.for_agents, history)),
+        "Decisions": _decisions(note, history),
         "Standing": f"{note.status}, priority {note.priority}, privacy {note.privacy}",
         "Confidence": note.confidence,
         "Violates": note.violates,
@@ -78,6 +78,13 @@ def _history(note: Note) -> str:
         ("expires ", note.expires),
         (f"{note.status}: ", note.reason),
     )
+
+
+def _decisions(note: Note, history: Sequence[DecisionRecord]) -> str:
+    """The line before it already tells of an approval."""
+    if note.approved and [made.verb for made in history] == [Verb.APPROVE]:
+        return ""
+    return decisions.for_agents(history)
 
 
 def _listed(*parts: tuple[str, str | None]) -> str:

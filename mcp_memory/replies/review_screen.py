@@ -14,6 +14,7 @@ _SIDE_BY_SIDE_FROM = 120
 _SOURCES_SHOWN = 5
 _LONGEST_LINE = 400
 _QUOTE = "> "
+_GAP = "  "
 _BRACKETS = {Sign.OLD: ("[-", "-]"), Sign.NEW: ("{+", "+}")}
 _HOW_TO_UNFOLD = "f shows all"
 
@@ -21,6 +22,25 @@ _HOW_TO_UNFOLD = "f shows all"
 def headline(dossier: Dossier, position: str) -> str:
     note = dossier.record.entry.note
     return spelled_out(f"{position}  {note.id}  {one_line(note.title)}")
+
+
+def fitted(text: str, width: int) -> str:
+    """The program's own lines, broken between words. A path or a command is not cut, so that it can be copied."""
+    rows = []
+    for line in text.split("\n"):
+        rows += textwrap.wrap(line, width, subsequent_indent="  ", break_long_words=False, break_on_hyphens=False)
+    return "\n".join(rows)
+
+
+def keys(entries: Sequence[str], width: int) -> str:
+    """A row never ends between a key and its meaning."""
+    rows: list[str] = []
+    for entry in entries:
+        if rows and len(rows[-1]) + len(_GAP) + len(entry) <= width:
+            rows[-1] += _GAP + entry
+        else:
+            rows.append(entry)
+    return "\n".join(rows)
 
 
 def facts(dossier: Dossier) -> str:

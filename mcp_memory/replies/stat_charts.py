@@ -55,7 +55,10 @@ def _guard(line: FiredGuard) -> Bar:
     effects = {"blocked": line.blocked, "asked": line.asked, "warned afterwards": line.warned}
     detail = ", ".join(f"{effect} {counted(times, 'time')}" for effect, times in effects.items() if times)
     total = sum(effects.values())
-    return Bar(line.guard, total, detail, _about_guard(line, total), total >= _OFTEN)
+    label = line.guard
+    if line.origin == GuardOrigin.BUILT_IN:
+        label = "The built-in guard on rules and memory"
+    return Bar(label, total, detail, _about_guard(line, total), total >= _OFTEN)
 
 
 def _about_guard(line: FiredGuard, total: int) -> str:

@@ -8,7 +8,7 @@ from mcp_memory.errors import WrongCall
 from mcp_memory.guards.rulings import BUILT_IN, UNCHECKED
 from mcp_memory.index.selection import Record
 from mcp_memory.notes.counts import Count, Counts, Effect, Topic, first_kept_day
-from mcp_memory.notes.record import Kind, Privacy
+from mcp_memory.notes.record import Kind
 from mcp_memory.reports.stat_lines import (
     FiredGuard,
     GuardOrigin,
@@ -144,6 +144,6 @@ def _never_shown(workspace: Workspace, notes: list[Record]) -> Iterator[UnshownN
     uses = workspace.activity.read()
     for record in notes:
         note = record.entry.note
-        is_for_agents = record.is_current and record.privacy != Privacy.SENSITIVE and not note.closes
+        is_for_agents = record.is_current and not records.is_withheld(workspace, record) and not note.closes
         if is_for_agents and note.kind != Kind.TASK and uses[note.id].first_turn is None:
             yield UnshownNote(note.id, note.title, max(0, days_between(note.day, workspace.today)))

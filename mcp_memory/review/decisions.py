@@ -111,8 +111,7 @@ def archive(
 
 def with_status(note: Note, status: Status, reason: str | None) -> Note:
     note = note.with_status(status, " ".join((reason or "").split()) or None)
-    admission.screened(note)
-    return note
+    return note._replace(reason=admission.screened(note).note.reason)
 
 
 def restore(workspace: Workspace, note_id: str, seen: str | None = None) -> Decided:

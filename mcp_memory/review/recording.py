@@ -72,7 +72,10 @@ def _described(made: DecisionRecord, snapshot: Snapshot) -> DecisionRecord:
     was = {name: getattr(before, name) for name in STATED_FIELDS if name in changed and getattr(before, name)}
     if not was_in_the_tree:
         was.pop("reason", None)
-    elif made.verb in (Verb.REJECT, Verb.ARCHIVE, Verb.PROMOTE):
+    if "reason" in was:
+        # It may have been written by hand, and a record stays in git after the note has dropped it.
+        was["reason"] = decision_file.harmless(was["reason"])
+    if was_in_the_tree and made.verb in (Verb.REJECT, Verb.ARCHIVE, Verb.PROMOTE):
         made = made._replace(reason=after.reason)
     if made.verb == Verb.EDIT:
         made = made._replace(edited=(approval_digest(before), approval_digest(after)))

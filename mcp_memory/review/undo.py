@@ -55,9 +55,12 @@ def _undo(workspace: Workspace, record: Record, last: DecisionRecord) -> Decided
 
 
 def _taken_back(last: DecisionRecord) -> str:
+    what = last.verb.noun
+    if last.edited_fields:
+        what += f" of its {', '.join(last.edited_fields)}"
     if last.by:
-        return f"That takes back the {last.verb.noun} by {last.by}."
-    return f"That takes back the {last.verb.noun}."
+        what += f" by {last.by}"
+    return f"That takes back the {what}."
 
 
 def _last_decision(workspace: Workspace, record: Record) -> DecisionRecord | None:
@@ -69,6 +72,9 @@ def _last_decision(workspace: Workspace, record: Record) -> DecisionRecord | Non
     if note.approved and (not in_force or in_force[-1].is_approved is False):
         approvals = [each for each in in_force if each.verb == Verb.APPROVE]
         return approvals[-1] if approvals else decision.approval_of(note)
+    if record.entry.place == Place.LOCAL and not note.approved:
+        # The local store also has what other branches did to their copies, which are still approved.
+        in_force = [each for each in in_force if not each.is_approved]
     return in_force[-1] if in_force else None
 
 
@@ -145,6 +151,10 @@ def _is_unfinished_along(workspace: Workspace, note_id: str, last: DecisionRecor
 
 def _about(workspace: Workspace, before: Record, now: Record, was_committed: bool) -> list[str]:
     remarks = [f"It is now {now.standing}."]
+    if now.privacy != before.privacy:
+        remarks.append(f"Its privacy is {now.privacy} again, and no longer {before.privacy}.")
+    if before.entry.place != Place.TRACKED and now.entry.place == Place.TRACKED:
+        remarks.append("It is back in the working tree, where your next commit may include it.")
     if before.entry.place == Place.TRACKED and now.entry.place != Place.TRACKED:
         if was_committed:
             remarks.append("It has left the working tree. Commit its removal; git's history still has it.")

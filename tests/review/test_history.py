@@ -1,5 +1,6 @@
 """A note's history holds every decision in order, and real git merges it without help."""
 
+import json
 from pathlib import Path
 
 import pytest
@@ -96,8 +97,35 @@ def test_the_order_holds_on_a_clock_that_is_behind_and_everybody_is_shown_it(pro
     dossier = agent.person.dossier(note)
     page = "\n".join(notes.history(dossier, []))
     for text in (page, review_screen.facts(dossier), agent.get(note, POOL).text):
-        assert text.index("approved by") < text.index("archived by Ann at 12:") < text.index("archiving undone by Ann")
+        assert text.index("approved by") < text.index("archived by Ann") < text.index("archiving undone by Ann")
+    assert "archived by Ann at 12:" in page
     assert "not now" in page
+
+
+def test_a_long_history_costs_an_agent_no_more_than_a_short_one(project, agent, note):
+    assert "Decisions" not in agent.get(note, POOL).text
+    lengths = []
+    for _ in range(6):
+        agent.person.archive(note)
+        agent.person.restore(note)
+        lengths.append(len(agent.get(note, POOL).text))
+    assert lengths[-1] == lengths[2]
+    assert "Decisions: 8 earlier; " in agent.get(note, POOL).text
+    assert len(json.loads(project.cli("get", note, POOL, "--json").stdout)["decisions"]) == 13
+
+
+@pytest.mark.parametrize("is_by_hand", [False, True])
+def test_an_address_in_a_reason_does_not_stay_in_git(project, agent, note, is_by_hand):
+    reason = "ask carol@corp.io about /home/carol/x"
+    if is_by_hand:
+        file = project.note_file(note)
+        file.write_text(file.read_text().replace("status: active", f"status: archived\nreason: {reason}"))
+    else:
+        agent.person.archive(note, reason)
+    agent.person.undo(note)
+    texts = "".join(path.read_text() for path in (project.root / ".memory").rglob("*") if path.is_file())
+    assert "ask [email] about ~/x" in texts
+    assert "carol" not in texts
 
 
 def test_a_search_reads_no_record_that_renews_nothing(project, agent, note, monkeypatch):

@@ -107,8 +107,8 @@ def test_the_terminal_releases_a_note_only_for_a_typed_word(project, agent, keys
 def test_the_terminal_stays_on_a_note_that_still_waits(project, agent, cited):
     project.write("a/x.py", CHANGED)
     shown = project.cli("review", input="a\na\nn\n").stdout
-    legends = [line.split("  e edit")[0] for line in shown.splitlines() if "k skip" in line]
-    assert legends == ["a approve  n renew", "n renew", "n renew"]
+    legends = [line.split("  e edit")[0] for line in shown.splitlines() if "e edit" in line]
+    assert legends == ["a approve  n renew", "n renew"]
     assert "not offered" in shown
     assert agent.person.queue() == []
 
@@ -163,3 +163,31 @@ def test_the_terminal_can_take_back_its_last_decision_too(project, agent, cited,
     typist("a", "z", "q")
     review.command(["--repo", str(project.root)], standalone_mode=False)
     assert standing(agent, cited) == "unreviewed"
+
+
+def test_the_terminal_fits_its_own_lines_to_the_screen(project, agent, typist, capsys, monkeypatch):
+    for port in (6379, 6380):
+        title = f"The tests of the web application need a running Redis on port {port}"
+        agent.propose("a/x.py", title, f"Start Redis on port {port}.\n" + "And wait.\n" * 30)
+    monkeypatch.setenv("COLUMNS", "60")
+    monkeypatch.setenv("LINES", "24")
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    typist("y", "q")
+    review.command(["--repo", str(project.root)], standalone_mode=False)
+    shown = click.unstyle(capsys.readouterr().out)
+    assert max(map(len, shown.splitlines())) <= 60
+    assert "The tests of the web application" in "\n".join(shown.splitlines()[-12:])
+    assert shown.endswith("That key is not offered for this note.\n")
+
+
+def test_an_edit_that_is_refused_is_offered_again(project, agent, cited, typist, monkeypatch):
+    def edit(text, extension):
+        if text == "A long new title\n":
+            return f"{text}\nAnd its body.\n"
+        return "A long new title\n"
+
+    monkeypatch.setattr(click, "edit", edit)
+    typist("e", "e", "q")
+    review.command(["--repo", str(project.root)], standalone_mode=False)
+    note = agent.person.dossier(cited).record.entry.note
+    assert (note.title, note.body) == ("A long new title", "And its body.")

@@ -324,3 +324,24 @@ def test_the_command(project, agent, note):
     [undone] = json.loads(project.cli("undo", note, "--json").stdout)["notes"]
     assert undone["outcome"] == "undone"
     assert "It is now unreviewed." in undone["remarks"]
+
+
+def test_undo_says_when_it_shares_a_note_again(project, agent, note):
+    agent.person.approve(note)
+    agent.person.edit(note, Changes(privacy="private"))
+    remarks = " ".join(agent.person.undo(note).remarks)
+    assert "the edit of its privacy" in remarks
+    assert "team again" in remarks
+    assert "back in the working tree" in remarks
+
+
+def test_after_an_undone_approval_another_branchs_decisions_are_not_next(project, agent, note):
+    agent.person.approve(note)
+    project.commit()
+    project.git("switch", "-qc", "other")
+    agent.clock.advance(1)
+    agent.person.renew(note)
+    project.commit()
+    project.git("switch", "-q", "main")
+    agent.person.undo(note)
+    assert agent.person.undoable(note) is None

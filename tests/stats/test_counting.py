@@ -231,3 +231,8 @@ def test_the_command_prints_every_kind_with_its_action(shop):
 def test_a_bad_day_is_refused_with_its_fix(shop, since, fix):
     done = shop.project.cli("stats", "--since", since)
     assert done.returncode == 2 and fix in done.stderr
+
+
+def test_a_note_that_is_kept_from_agents_is_not_reported_as_never_shown(shop):
+    shop.agent.propose("jobs/run.py", "Salaries", "They are paid late.", privacy="private")
+    assert [line.note for line in shop.stats().never_shown] == [shop.note]
