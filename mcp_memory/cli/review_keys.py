@@ -13,8 +13,8 @@ from mcp_memory.cli.common import choice, say
 from mcp_memory.curator import Curator
 from mcp_memory.errors import Refusal, UserError
 from mcp_memory.notes.record import Priority, Privacy
-from mcp_memory.review.results import Changes, Choice, Comparisons, Decided, Dossier, Offer, QueueItem
 from mcp_memory.replies import notes, review_screen
+from mcp_memory.review.results import Changes, Choice, Comparisons, Decided, Dossier, Offer, QueueItem
 from mcp_memory.text.characters import one_line, spelled_out
 
 _KEYS = {

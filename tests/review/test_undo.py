@@ -345,3 +345,12 @@ def test_after_an_undone_approval_another_branchs_decisions_are_not_next(project
     project.git("switch", "-q", "main")
     agent.person.undo(note)
     assert agent.person.undoable(note) is None
+
+
+def test_undo_brings_back_a_proposal_that_tidy_archived(project, agent, note):
+    agent.search(POOL)
+    agent.clock.advance(31)
+    agent.person.tidy()
+    assert record_of(agent, note).standing == "archived"
+    agent.person.undo(note)
+    assert record_of(agent, note).standing == "unreviewed"
