@@ -174,3 +174,10 @@ def test_the_flag_for_advice_and_no_secret_in_the_output(project):
     assert result.returncode == 1
     assert [each["ruleId"] for each in json.loads(result.stdout)["runs"][0]["results"]] == ["secret"]
     assert CHOSEN not in result.stdout
+
+
+@pytest.mark.parametrize(("header", "expected"), [("", []), ("---\npaths: ['src/**']\n---\n", ["Write @editing.md"])])
+def test_a_broken_import_of_what_is_loaded_anyway_is_advice(project, header, expected):
+    files = {RULE: "See @.claude/rules/editing.md", ".claude/rules/editing.md": f"{header}Text", "src/a.py": ""}
+    assert [finding.fix for finding in lint(project, files)] == expected
+    assert checks(project, with_advice=True) == ["broken-import"]

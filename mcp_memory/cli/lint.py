@@ -4,7 +4,7 @@ import click
 
 from mcp_memory.cli.common import choice, json_option, report, say, with_repo
 from mcp_memory.curator import Curator
-from mcp_memory.lint import CHECKS
+from mcp_memory.lint import CHECKS, lack_of_history
 from mcp_memory.lint.formats import FORMATS
 from mcp_memory.repo.repo import Repo
 
@@ -23,6 +23,8 @@ def command(repo: Repo, form: str, ignore: tuple[str, ...], advice: bool, only_l
         report(as_json, {"checks": about}, "\n".join(f"{name:18}{text}" for name, text in about.items()))
         return
     findings = Curator(repo).lint(",".join(ignore).split(",") if ignore else (), advice)
+    if warning := lack_of_history(repo):
+        say(warning, err=True)
     if text := FORMATS["json" if as_json else form](findings, repo):
         say(text)
     if findings:

@@ -1,8 +1,10 @@
 """Checking rule files, committed notes and guards. To add a check, write a function and list it here."""
 
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from typing import NamedTuple
 
+from mcp_memory.errors import GitFailed
 from mcp_memory.lint import (
     duplicates,
     examples,
@@ -19,6 +21,7 @@ from mcp_memory.lint import (
 )
 from mcp_memory.lint.checkout import Checkout, Fault
 from mcp_memory.lint.grouping import grouped
+from mcp_memory.repo.repo import Repo
 from mcp_memory.workspace import Workspace
 
 
@@ -84,6 +87,17 @@ def run(workspace: Workspace, ignored: Iterable[str] = (), with_advice: bool = F
             cause = f"lint_ignore names {name!r}, which is no check"
             found.add(Finding(".memory/config.toml", 1, "unreadable", cause, "See `mcp-memory lint --list`"))
     return sorted(found)
+
+
+def lack_of_history(repo: Repo) -> str | None:
+    """What to tell a person who could otherwise take "No findings" for a full check."""
+    consequence = "so lint misses rules that name deleted or renamed files"
+    if not repo.git_dir:
+        return f"This folder has no git history, {consequence}."
+    with suppress(GitFailed):
+        if repo.git.is_shallow():
+            return f"This clone is shallow, {consequence}. Run `git fetch --unshallow` first."
+    return None
 
 
 def _is_advice(checkout: Checkout, check: str, fault: Fault) -> bool:

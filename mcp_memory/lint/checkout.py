@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from mcp_memory.disk import files
-from mcp_memory.errors import Problem
+from mcp_memory.errors import GitFailed, Problem
 from mcp_memory.guards.trials import Trial
 from mcp_memory.index.entries import NoteEntry
 from mcp_memory.index.selection import Record
@@ -113,6 +113,15 @@ class Checkout:
         return found
 
     @cached_property
+    def left_off_disk(self) -> set[str]:
+        """The files and folders that a sparse checkout omits."""
+        try:
+            omitted = self.repo.git.left_off_disk()
+        except GitFailed:
+            return set()
+        return {step for path in omitted for step in lineage(path)}
+
+    @cached_property
     def by_name(self) -> dict[str, list[str]]:
         """Files and folders, by the last part of their paths."""
         found = defaultdict(list)
@@ -159,7 +168,8 @@ class Checkout:
             if not self.has(step):
                 continue
             folder = self.repo.absolute(step)
-            if os.path.isdir(folder) and not os.listdir(folder):
+            # Git lists a submodule as a file, which tells it from a folder whose files were just deleted.
+            if os.path.isdir(folder) and not os.listdir(folder) and step in self.paths:
                 return True
         return False
 

@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from mcp_memory.errors import ProblemCode
 from mcp_memory.lint import missing
 from mcp_memory.lint.checkout import Checkout, Fault, Rule
-from mcp_memory.repo.scope import parent
+from mcp_memory.lint.places import from_git_root
+from mcp_memory.repo.scope import folder_scope, lineage, parent
 from mcp_memory.rules.locations import LOCATIONS
 
 _LOOKS_LIKE_A_FILE = re.compile(r"\.\.?/.+|[\w./ -]+\.(?:md|mdc|txt|json|ya?ml|toml)")
@@ -36,14 +37,25 @@ def _import_fault(checkout: Checkout, rule: Rule, written: str, line: int) -> Fa
     if not _is_meant_as_a_file(checkout, written, target) or missing.may_exist(checkout, target):
         return None
     cause = "names no file from this folder"
-    if target.startswith("../"):
+    if missing.is_outside(from_git_root(checkout.repo, target)):
         cause = "lies outside the repository"
-    fix = "Correct or remove it"
-    for reading in other_readings:
-        if checkout.has(reading):
-            fix = f"Write @{posixpath.relpath(reading, parent(path) or '.')}"
-            break
-    return Fault(path, line, f"The import @{written} {cause}, so it is skipped", fix, subject=target)
+    fault = Fault(path, line, f"The import @{written} {cause}, so it is skipped", "Correct or remove it", target)
+    meant = next(filter(checkout.has, other_readings), None)
+    if meant is None:
+        return fault
+    if _is_loaded_with(checkout, rule, meant):
+        return fault._replace(fix=f"Remove the @, since {meant} is loaded anyway", is_advice=True)
+    return fault._replace(fix=f"Write @{posixpath.relpath(meant, parent(path) or '.')}")
+
+
+def _is_loaded_with(checkout: Checkout, rule: Rule, path: str) -> bool:
+    """Whether the rule's client loads `path` wherever it loads the rule."""
+    wide_enough = [rule.file.scope, *map(folder_scope, lineage(rule.base))]
+    for other in checkout.rules:
+        is_loaded = other.dialect is rule.dialect and other.file.is_automatic and other.file.native
+        if is_loaded and other.file.real == path and other.file.scope in wide_enough:
+            return True
+    return False
 
 
 def _personal_fix(rule: Rule) -> str:

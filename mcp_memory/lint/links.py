@@ -8,6 +8,7 @@ from urllib.parse import unquote
 
 from mcp_memory.lint import missing
 from mcp_memory.lint.checkout import Checkout, Fault, Rule
+from mcp_memory.lint.places import from_git_root, from_project_root
 from mcp_memory.lint.wording import Surroundings
 from mcp_memory.repo import renames
 from mcp_memory.rules.markdown import matches_with_lines
@@ -31,7 +32,7 @@ class _Link(NamedTuple):
 def broken_links(checkout: Checkout) -> Iterator[Fault]:
     broken = []
     for rule in missing.prose_rules(checkout):
-        for link in _links_to_files(rule):
+        for link in _links_to_files(checkout, rule):
             if not any(missing.may_exist(checkout, place) for place in link.places):
                 broken.append(link)
     gone = missing.once_tracked(checkout, (place for link in broken for place in link.places))
@@ -54,20 +55,23 @@ def _fault(checkout: Checkout, link: _Link, gone: set[str]) -> Fault:
     if link.rule.is_in_rule_folder:
         # Rules that link to what was never here were copied from another project, and that is one fault.
         subject = f"/{link.rule.dialect.name}/{link.rule.base}"
-    return fault._replace(subject=subject, is_advice=_may_mean_no_file_here(link))
+    return fault._replace(subject=subject, is_advice=_may_mean_no_file_here(checkout, link))
 
 
-def _may_mean_no_file_here(link: _Link) -> bool:
+def _may_mean_no_file_here(checkout: Checkout, link: _Link) -> bool:
     """As an example, a page of a web site, or a file of a checkout beside this one does."""
     has_ending = bool(posixpath.splitext(link.written)[1])
     is_page = not has_ending and not link.written.endswith("/")
-    return link.is_example or is_page or missing.is_outside(link.places[0])
+    return link.is_example or is_page or missing.is_outside(from_git_root(checkout.repo, link.places[0]))
 
 
-def _links_to_files(rule: Rule) -> Iterator[_Link]:
+def _links_to_files(checkout: Checkout, rule: Rule) -> Iterator[_Link]:
     for target, line, is_example in _targets(rule):
         if written := _linked_path(target):
-            yield _Link(rule, line, written, missing.readings(rule, written), is_example)
+            places = missing.readings(rule, written)
+            if written.startswith("/"):
+                places.append(from_project_root(checkout.repo, written))
+            yield _Link(rule, line, written, places, is_example)
 
 
 def _targets(rule: Rule) -> Iterator[tuple[str, int, bool]]:

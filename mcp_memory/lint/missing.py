@@ -5,6 +5,7 @@ import posixpath
 from collections.abc import Iterable
 
 from mcp_memory.errors import GitFailed
+from mcp_memory.lint import places
 from mcp_memory.lint.checkout import Checkout, Rule
 from mcp_memory.repo.scope import join, lineage, nfc, parent
 
@@ -31,10 +32,10 @@ def is_outside(path: str) -> bool:
 def may_exist(checkout: Checkout, path: str) -> bool:
     """Ignored files and submodules are absent from a fresh clone."""
     if is_outside(path):
-        return False
+        return places.exists_beside_the_project(checkout.repo, path)
     if os.path.lexists(checkout.repo.absolute(path)) or checkout.is_in_empty_submodule(parent(path)):
         return True
-    return is_ignored(checkout, path)
+    return path in checkout.left_off_disk or is_ignored(checkout, path)
 
 
 def is_ignored(checkout: Checkout, path: str) -> bool:

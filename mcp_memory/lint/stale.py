@@ -47,6 +47,8 @@ class _Past:
 def stale_references(checkout: Checkout) -> Iterator[Fault]:
     mentions = _mentions_of_missing_files(checkout)
     gone = missing.once_tracked(checkout, mentions)
+    if not gone:
+        return  # also where there is no git to ask
     past = _Past(checkout)
     reported: set[_Mention] = set()
     # Longest first, so that a mention is reported once, for the reading nearest its rule.

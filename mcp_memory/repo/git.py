@@ -128,6 +128,10 @@ class Git(GitRunner):
         """Tracked and untracked, but not ignored. A nested checkout is left out."""
         return [path for path in self._paths("ls-files", "-z", "-co", "--exclude-standard") if not path.endswith("/")]
 
+    def left_off_disk(self) -> list[str]:
+        """The tracked files that a sparse checkout omits."""
+        return [row.removeprefix("S ") for row in self._paths("ls-files", "-z", "-t") if row.startswith("S ")]
+
     def tracked_files(self) -> list[str]:
         return self._paths("ls-files", "-z")
 
