@@ -181,3 +181,9 @@ def test_a_broken_import_of_what_is_loaded_anyway_is_advice(project, header, exp
     files = {RULE: "See @.claude/rules/editing.md", ".claude/rules/editing.md": f"{header}Text", "src/a.py": ""}
     assert [finding.fix for finding in lint(project, files)] == expected
     assert checks(project, with_advice=True) == ["broken-import"]
+
+
+@pytest.mark.parametrize(("words", "expected"), [(500, ["hidden-agents-md"]), (2500, [])])
+def test_a_whole_guide_is_the_clients_own_version_beside_a_far_longer_file(project, words, expected):
+    assert checks(project, {"CLAUDE.md": "one " * words, "AGENTS.md": "two " * 7000}) == expected
+    assert checks(project, with_advice=True) == ["hidden-agents-md"]

@@ -18,6 +18,8 @@ _EXAMPLES = 3
 _MAX_UNSEEN_SHARE = 0.25
 # A hider of this length, and at least half that of the file beside it, is taken for the client's own version of it.
 _MIN_OWN_VERSION_CHARS = 1500
+# One of this length is a whole guide, however long the file beside it.
+_WHOLE_GUIDE_CHARS = 8000
 
 
 def hidden_agents_md(checkout: Checkout) -> Iterator[Fault]:
@@ -78,7 +80,8 @@ def _is_meant(checkout: Checkout, hiding: Hiding, rule: Rule, own: list[Rule]) -
     own_chars = sum(len(other.text) for other in own if other.base == rule.base and other.file.is_folder_rule)
     if own_chars and hiding.hider in rule.text:
         return True
-    return own_chars >= max(_MIN_OWN_VERSION_CHARS, len(rule.text) / 2)
+    enough = max(_MIN_OWN_VERSION_CHARS, len(rule.text) / 2)
+    return own_chars >= min(enough, _WHOLE_GUIDE_CHARS)
 
 
 def _gets_them_anyway(checkout: Checkout, hiding: Hiding) -> bool:
