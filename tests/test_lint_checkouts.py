@@ -60,3 +60,11 @@ def test_a_project_in_a_subfolder_may_refer_to_the_rest_of_its_repository(histor
 def test_a_file_saved_with_a_bom_and_crlf_has_the_same_findings(history):
     history.write("app/CLAUDE.md", ("\ufeff" + history.read("app/CLAUDE.md").replace("\n", "\r\n")).encode())
     assert places(history) == [("app/CLAUDE.md", 1, "stale-reference"), ("app/CLAUDE.md", 3, "broken-link")]
+
+
+def test_a_link_into_a_submodule_that_is_not_checked_out_is_trusted(history):
+    commit = history.git("rev-parse", "HEAD").strip()
+    history.git("update-index", "--add", "--cacheinfo", f"160000,{commit},vendor/kit")
+    (history.root / "vendor/kit").mkdir(parents=True)
+    history.write("app/CLAUDE.md", "Read [this](../vendor/kit/README.md).\n\nAnd [that](../vendor/lost.md).")
+    assert places(history) == [("app/CLAUDE.md", 3, "broken-link")]
