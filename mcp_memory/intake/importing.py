@@ -74,14 +74,17 @@ class _Import:
 
         pieces = self._first_release_pieces(reading)
         current = {self._ids(item)[-1] for item in items}.union(map(reimport.id_of, pieces))
-        outdated = self._earlier.outdated(source, current)
+        bundles = self._earlier.bundles(reading.file, items)
+        outdated = self._earlier.outdated(source, current | bundles.ids)
         unclaimed = {entry.id: entry for entry in outdated}
         is_own = _is_a_write_up(reading)
         for item in items:
             versions = reimport.versions_of(item, list(unclaimed.values()), is_own)
             if is_own and len(items) == 1:
                 versions = outdated
-            step = self._step(reading, item, versions, pieces)
+            if item.kind == Kind.LOG:
+                versions = []
+            step = self._step(reading, item, versions, pieces, bundles)
             if isinstance(step, _Pending):
                 unclaimed = {key: entry for key, entry in unclaimed.items() if entry not in step.replaces}
                 yield step
@@ -96,12 +99,19 @@ class _Import:
         return self._earlier.ids_for(item)
 
     def _step(
-        self, reading: Reading, item: ForeignMemory, versions: list[NoteEntry], pieces: list[ForeignMemory]
+        self,
+        reading: Reading,
+        item: ForeignMemory,
+        versions: list[NoteEntry],
+        pieces: list[ForeignMemory],
+        bundles: reimport.EarlierBundles,
     ) -> _Pending | Imported:
         *replaced, note_id = self._ids(item)
         source = reading.file.source
         if self._earlier.has(note_id):
             return Imported(ImportOutcome.KNOWN, source, note_id)
+        if holder := bundles.holder_of(item):
+            return Imported(ImportOutcome.KNOWN, source, holder)
         if replaced and not versions and self._earlier.has_a_successor(replaced[-1]):
             return Imported(ImportOutcome.KNOWN, source, replaced[-1])
         own_pieces = [piece for piece in pieces if _overlap(piece, item)]
@@ -111,7 +121,9 @@ class _Import:
         was_read = present or (own_pieces and item.kind == Kind.LOG)
         if was_read and not any(self._is_news(reading, piece, bool(versions)) for piece in missing):
             return Imported(ImportOutcome.KNOWN, source, next(iter(present), None))
-        return _Pending(reading, item, note_id, versions + self._earlier.live(present))
+        # A bundle holds other lessons too, which would go with it.
+        superseded = self._earlier.live([piece_id for piece_id in present if piece_id not in bundles.ids])
+        return _Pending(reading, item, note_id, versions + superseded)
 
     def _first_release_pieces(self, reading: Reading) -> list[ForeignMemory]:
         """Empty unless that release imported this file."""

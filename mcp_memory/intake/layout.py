@@ -15,6 +15,8 @@ _MAX_NAMESAKES = 3
 _DOCS = re.compile(r"(?i)(?:docs?|documentation)(?:/|$)")
 _DOCS_OR_HIDDEN = re.compile(r"(?i)(?:^|/)(?:\.[^/]+|[^/]*docs?|documentation|website|site|memory-bank)/")
 _SITE_CONTENT = re.compile(r"(?:^|/)(?:src|content)(?:/|$)")
+_QUALIFIED_NAME = re.compile(r"(?<![\w/.])[a-z]+(?:\.[a-z]\w*)+")
+_DOTTED_LANGUAGES = (".py", ".java", ".kt", ".scala")
 _TRIAL = re.compile(
     r"(?:^|[/._-])(?:[Tt]ests?|specs?|e2e|testdata|fixtures|examples?|bench(?:es|marks?)?)(?:[/._-]|$)"
     r"|[a-z]Tests?(?:[/.]|$)"
@@ -102,6 +104,12 @@ class RepoLayout:
         found = self._main_folders.get(mentions.letters(label), [])
         return found if len(found) == 1 else []
 
+    def main_folders_hinted_by(self, text: str) -> list[str]:
+        """Those whose name ends in one of its words, as `shop-backend` does in "the backend"."""
+        words = set(re.findall(r"\b[a-z]+\b", text.lower()))
+        folders = [folder for found in self._main_folders.values() for folder in found if not only_tries_code(folder)]
+        return [folder for folder in folders if words.intersection(mentions.name_parts(folder)[-1:])]
+
     def modules_maybe_called(self, label: str) -> list[str]:
         """The few folders of that name, however deep."""
         name = mentions.letters(label)
@@ -111,10 +119,16 @@ class RepoLayout:
 
     def modules_spelled_out(self, text: str) -> list[str]:
         """`StripeProvider` and "the Stripe provider" both name `providers/stripe`."""
-        parts = mentions.name_parts(text)
+        parts = mentions.name_parts(_QUALIFIED_NAME.sub(self._if_declared_here, text))
         runs = ["".join(parts[start:stop]) for start in range(len(parts)) for stop in range(start + 2, start + 6)]
         found = [self._folders_by_kind.get(run, set()) for run in runs]
         return [self._module_of(folder) for folders in found if len(folders) == 1 for folder in folders]
+
+    def _if_declared_here(self, name: re.Match[str]) -> str:
+        """A name such as `org.junit` is a library's, unless source files lie in a folder of that path."""
+        folder = "/".join(name[0].split(".")[:2]) + "/"
+        is_ours = any(path.startswith(folder) and path.endswith(_DOTTED_LANGUAGES) for path in self.files)
+        return name[0] if is_ours else ""
 
     def packages_in(self, title: str) -> list[str]:
         """A plain word counts only as the first, as in "Frontend testing", and for a package in the root."""

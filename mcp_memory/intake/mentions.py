@@ -37,6 +37,10 @@ def sentences_of(prose: str) -> list[str]:
     return [sentence for sentence in _SENTENCE_END.split(prose) if sentence.strip()]
 
 
+def is_one_paragraph(text: str) -> bool:
+    return not re.search(r"\n\s*\n|^\s*(?:[-*+|#]|\d+\.) ", text, re.MULTILINE)
+
+
 def words_in(text: str) -> list[str]:
     """A path is one word."""
     return [word.rstrip(".") for word in _WORD.findall(text)]

@@ -41,6 +41,17 @@ class NameUses:
         home = max(sorted(homes), key=len)
         return "" if self._is_nearly_everything(home) else home
 
+    def home_of_short(self, text: str) -> str:
+        """A short text has few names, so all must be used in one package or top folder, and most only there."""
+        uses = [{self._widened(area) for area in areas} for areas in self._uses_in(text, at_least=1, is_short=True)]
+        owners = [area for areas in uses if len(areas) == 1 for area in areas]
+        if not owners or 2 * len(owners) < len(uses) or not all(owners[0] in areas for areas in uses):
+            return ""
+        return "" if self._is_nearly_everything(owners[0]) else owners[0]
+
+    def _widened(self, area: str) -> str:
+        return area if area in self._layout.packages else area.partition("/")[0]
+
     def owners_of(self, text: str) -> list[str]:
         """The areas that have one of the text's names all to themselves."""
         return sorted({areas[0] for areas in self._uses_in(text, at_least=1) if len(areas) == 1})
@@ -51,10 +62,11 @@ class NameUses:
         near = [areas for areas in uses if any(_overlap(area, module) for area in areas for module in modules)]
         return len(uses) >= _MIN_NAMES and 2 * len(near) < len(uses)
 
-    def _uses_in(self, text: str, at_least: int = _MIN_NAMES) -> list[list[str]]:
+    def _uses_in(self, text: str, at_least: int = _MIN_NAMES, is_short: bool = False) -> list[list[str]]:
         """The areas of each name. One that a file is called after belongs there, whoever else uses it."""
         with_a_file = mentions.compounds_in(text) & self._areas_by_file_name.keys()
-        others = mentions.identifiers_in(text) - with_a_file
+        names = mentions.compounds_in(text) if is_short else mentions.identifiers_in(text)
+        others = names - with_a_file
         if len(with_a_file) + len(others) < at_least:
             return []
         uses = [self._areas_by_file_name[name] for name in with_a_file]

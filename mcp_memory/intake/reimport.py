@@ -9,7 +9,7 @@ from mcp_memory.errors import Unreadable, WrongCall
 from mcp_memory.index.entries import NoteEntry
 from mcp_memory.intake.duplicates import runs_of_sentences
 from mcp_memory.intake.similarity import Likeness, compare, gist
-from mcp_memory.intake.sources.record import ForeignMemory
+from mcp_memory.intake.sources.record import ForeignMemory, SourceFile
 from mcp_memory.notes.ids import derived_id
 from mcp_memory.notes.record import Note, Origin, Place, Review, Setter, Status
 from mcp_memory.workspace import Workspace
@@ -89,9 +89,51 @@ class Earlier:
         # A long note holds the words of many a short one by chance.
         return any(len(words & text) >= _REPEATED_TEXT * len(words) for text in texts if len(text) <= 2 * len(words))
 
+    def bundles(self, file: SourceFile, items: list[ForeignMemory]) -> "EarlierBundles":
+        """By the file's name, since the first release gave some files another kind and no folder."""
+        name = _file_name(file.source)
+        ids = {note_id for item in items for note_id in self.ids_for(item)}
+        sources = [source for source in self._by_source if _file_name(source or "") == name]
+        entries = [entry for source in sources for entry in self._by_source[source] if entry.id not in ids]
+        return EarlierBundles(entries, file.text, items)
+
     def outdated(self, source: str, current_ids: set[str]) -> list[NoteEntry]:
         """The live notes from a file whose text it no longer holds."""
         return [entry for entry in self._by_source[source] if entry.id not in current_ids]
+
+
+class EarlierBundles:
+    """Notes that an earlier version cut more coarsely, and whose text the file still has. They stay as they are."""
+
+    def __init__(self, entries: list[NoteEntry], file_text: str, items: list[ForeignMemory]) -> None:
+        whole = _on_one_line(file_text)
+        bodies = [_on_one_line(item.body) for item in items]
+        longest_lines = [max(_lines_of(item), key=len) for item in items]
+        self._texts: dict[str, str] = {}
+        for entry in entries:
+            text = _on_one_line(entry.note.body)
+            # A note that lies within one item is that item before an edit.
+            is_coarser = not any(text in body for body in bodies) and any(line in text for line in longest_lines)
+            if is_coarser and text in whole:
+                self._texts[entry.id] = text
+        self.ids = set(self._texts)
+
+    def holder_of(self, item: ForeignMemory) -> str | None:
+        """The first of them, if between them they have every line of the item."""
+        holders = [[key for key, text in self._texts.items() if line in text] for line in _lines_of(item)]
+        return holders[0][0] if all(holders) else None
+
+
+def _file_name(source: str) -> str:
+    return re.split(r"[:/]", source)[-1]
+
+
+def _on_one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
+def _lines_of(item: ForeignMemory) -> list[str]:
+    return [_on_one_line(line).removeprefix("- ") for line in item.body.split("\n") if line.strip()] or [item.title]
 
 
 def versions_of(item: ForeignMemory, outdated: list[NoteEntry], is_one_file: bool) -> list[NoteEntry]:

@@ -4,6 +4,7 @@ import re
 from pathlib import PurePosixPath
 
 from mcp_memory.intake import mentions
+from mcp_memory.intake.dependencies import DeclaredLibraries
 from mcp_memory.intake.layout import RepoLayout, is_documentation, only_tries_code
 from mcp_memory.intake.name_uses import NameUses
 from mcp_memory.intake.sources.record import ForeignMemory
@@ -29,6 +30,7 @@ class Subjects:
     def __init__(self, workspace: Workspace) -> None:
         self._layout = RepoLayout(workspace)
         self._uses = NameUses(workspace.repo, self._layout)
+        self._libraries = DeclaredLibraries(workspace.repo, self._layout)
 
     def scope_of(self, item: ForeignMemory, kept_at: str | None = None) -> list[str]:
         """`kept_at` is the file of a write-up, which in a package is about that package."""
@@ -42,6 +44,9 @@ class Subjects:
         if item.kind == Kind.DECISION and not item.about and not _is_about_trials(item):
             # A decision is about the code, and not about the benchmarks that bear it out.
             scope = [module for module in scope if not only_tries_code(module)]
+            if not self._in_title(item):
+                # Nor about the documents that describe it.
+                scope = [module for module in scope if not is_documentation(module)]
         package = kept_at and self._layout.package_around(kept_at)
         if package and not any(holds(package, module) or holds(module, package) for module in scope):
             scope.insert(0, package)
@@ -86,7 +91,11 @@ class Subjects:
         if seconded := self._seconded_by_title(item, in_body + self._uses.owners_of(text)):
             return seconded
         hinted = self._layout.modules_around_namesakes(prose)
-        return hinted + in_body if len(hinted) > 1 else []
+        if len(hinted) > 1:
+            return hinted + in_body
+        if home := self._libraries.only_user_of(item.title) or self._home_of_a_remark(item, text):
+            return [home, *in_body]
+        return []
 
     # The evidence
 
@@ -148,6 +157,14 @@ class Subjects:
         place = common_ancestor(hinted)
         own_title = mentions.name_parts(item.title.rpartition(": ")[2])
         return [place] if set(mentions.name_parts(place)[-1:]).intersection(own_title) else []
+
+    def _home_of_a_remark(self, item: ForeignMemory, text: str) -> str:
+        """A lesson of one short paragraph has no room for passing mentions. A whole write-up has no `lines`."""
+        if not item.lines or len(item.body) > _SHORT_CHARS or not mentions.is_one_paragraph(item.body):
+            return ""
+        home = self._uses.home_of_short(text)
+        elsewhere = [folder for folder in self._layout.main_folders_hinted_by(item.body) if not holds(folder, home)]
+        return "" if elsewhere else home
 
     def _are_beside_the_point(self, modules: list[str], item: ForeignMemory, text: str) -> bool:
         """A text may name only the tests or the scripts that bear it out, and not the code that it is about."""

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 from mcp_memory.intake import write_ups
-from mcp_memory.intake.sources import cutting
+from mcp_memory.intake.sources import cutting, filler, stated
 from mcp_memory.intake.sources.page import SourcePage, bare
 from mcp_memory.intake.sources.record import ForeignMemory, Found, Omission, SourceFile, as_title, day_in
 from mcp_memory.notes.record import Kind
@@ -46,7 +46,7 @@ def read(file: SourceFile) -> Iterator[Found]:
             is_empty = False
             if file.stem.upper() == "USER" or page.value("type") == "user" or is_a_taste(item):
                 item = item._replace(kind=Kind.PREFERENCE)
-            yield item
+            yield filler.left_out_if_filler(stated.with_its_subjects(item))
     if is_empty and text != file.text:
         yield Omission("It is an index of the other files.")
 

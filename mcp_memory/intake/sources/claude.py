@@ -6,14 +6,17 @@ import re
 
 from mcp_memory.clients.claude import home_folder
 from mcp_memory.disk import files
-from mcp_memory.errors import Unreadable
+from mcp_memory.errors import GitFailed, Unreadable
 from mcp_memory.intake.sources import agent_pages
 from mcp_memory.intake.sources.record import Reader, SourceListing, listing, names_below
 from mcp_memory.intake.write_ups import is_markdown
 from mcp_memory.repo.repo import Repo
+from mcp_memory.repo.scope import lineage
 
 # Claude Code names a project's folder after its path, with a dash in place of either set of characters.
 _DASHED_IN_PROJECT_KEY = (r"[^A-Za-z0-9]", r"[/\\:]")
+_LOCAL_SETTINGS = ".claude/settings.local.json"
+_SHARED_SETTINGS = ".claude/settings.json"
 SUBAGENT_FOLDERS = ("agent-memory", "agent-memory-local")
 
 
@@ -38,13 +41,31 @@ def subagent_memory(repo: Repo) -> SourceListing:
 
 
 def _chosen_folder(repo: Repo, home: str) -> str | None:
-    if local := _setting(repo, repo.absolute(".claude/settings.local.json")):
-        return local
-    shared = _setting(repo, repo.absolute(".claude/settings.json"))
-    # Whoever can commit must not choose which of the user's own folders is read.
-    if shared and repo.relative(os.path.realpath(shared)) is not None:
-        return shared
+    """Whoever can commit must not choose which of the user's own files are read.
+
+    Claude Code asks the user to trust a project that sets this. An import asks nothing, so it is stricter.
+    """
+    for settings_file in (_LOCAL_SETTINGS, _SHARED_SETTINGS):
+        folder = _setting(repo, repo.absolute(settings_file))
+        if folder and (_is_in_the_project(repo, folder) or _is_the_users_own(repo, settings_file)):
+            return folder
     return _setting(repo, os.path.join(home, "settings.json"))
+
+
+def _is_in_the_project(repo: Repo, folder: str) -> bool:
+    path = repo.relative(os.path.realpath(folder))
+    return path is not None and ".git" not in path.lower().split("/")
+
+
+def _is_the_users_own(repo: Repo, settings_file: str) -> bool:
+    """It is not if it may have come with the repository: tracked, behind a link, in a submodule or without git."""
+    if settings_file != _LOCAL_SETTINGS or repo.real(settings_file) != settings_file:
+        return False
+    try:
+        tracked = {path.lower() for path in repo.git.tracked_files()}
+    except GitFailed:
+        return False
+    return tracked.isdisjoint(lineage(settings_file))
 
 
 def _setting(repo: Repo, settings_file: str) -> str | None:

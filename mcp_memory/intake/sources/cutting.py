@@ -5,31 +5,26 @@ import statistics
 import textwrap
 from collections.abc import Iterator
 
+from mcp_memory.intake.sources import running_list, wording
 from mcp_memory.intake.sources.page import PageSection, SourcePage, bare
 from mcp_memory.intake.sources.record import ForeignMemory, as_title, day_in
-from mcp_memory.notes.record import MAX_BODY_CHARS
+from mcp_memory.notes.record import MAX_BODY_CHARS, Kind
 from mcp_memory.rules import markdown
 
 # Dates are written out later, which needs room.
 BODY_CHARS = MAX_BODY_CHARS - 500
 _FULL_BULLET_CHARS = 140  # a bullet as long as this gives its own context
+_SECTION_CHARS = 2 * _FULL_BULLET_CHARS
 _STATEMENT_CHARS = 30
 _CATEGORY_WORDS = 3
-_PART_WORDS = (
-    r"problem|issue|symptom|error|mistake|context|background|cause|root cause|diagnosis|reason|why|fix|solution"
-    r"|resolution|workaround|correction|prevention|lesson|rule|takeaway|example|decision|rationale|consequence"
-    r"|implication|impact|status|verification|step|detail|result|pattern|trigger|wrong|correct|option|date"
-)
-_PART = re.compile(
-    rf"(?:the |possible |common |likely |quick |key )?(?:{_PART_WORDS})(?:e?s)?(?: message| learned)?"
-    r"|what (?:happened|went wrong|to do)|why (?:this|it) \w+|how to (?:fix|apply|avoid|prevent)(?: it)?"
-)
+_CONTEXT_CHARS = 60
 _MANY_LESSONS = re.compile(r"\b(?:problem|issue|error|mistake|lesson)s\b")
-_LABEL = re.compile(r"[^:\n]{2,30}(?=:)")
 _MARKER = re.compile(r"\A\s*[-*+] +")
 _BOLD_START = re.compile(r"\*\*(.{25,}?)\*\*", re.DOTALL)
 _SENTENCE_END = re.compile(r"(?<=[\w`)]{2}[.!?])\s|。|\n\s*(?:\n|[-*] |```)")
 _NUMBERING = re.compile(r"\A\d{1,3}[.)] +")
+_TICKET = re.compile(r"\W*[A-Z]{2,}-\d+\b")
+_LEADING_DAY = re.compile(r"\A\W*\d{4}-\d\d-\d\d[^\w`]*")
 _NO_CONTENT = re.compile(r"(?m)^(?:#{1,6} .*|\W*\[[^\]\n]*\]\([^)\n]*\)\W*|\W*\[[^\]\n]*\]\W*|\W*_\(.*\)_\W*)$")
 _ONLY_AN_ASIDE = re.compile(r"[\s*_>-]*\([^()`\n]{,40}\)[\s*_.]*")
 _LINK = r"(?:\[[^\]\n]*\]\([^)\n]*\)|<?https?://\S+)"
@@ -71,7 +66,7 @@ def _is_a_part(page: SourcePage, section: PageSection) -> bool:
     if section.children and all(_is_a_part(page, child) for child in section.children):
         return False
     is_numbered = bool(re.search(r"\d", section.heading))
-    return bool(_PART.fullmatch(name)) or (page.heading_counts[name] > 1 and not is_numbered)
+    return wording.names_a_part(name) or (page.heading_counts[name] > 1 and not is_numbered)
 
 
 def topic(page: SourcePage, title: str) -> Iterator[ForeignMemory]:
@@ -87,6 +82,10 @@ def topic(page: SourcePage, title: str) -> Iterator[ForeignMemory]:
 
 def _packed(page: SourcePage, section: PageSection, title: str) -> Iterator[ForeignMemory]:
     start = 0 if section is page.top and page.text(0, section.start) else section.body_start
+    if not section.children and (entries := _running_on_a_subject(page, start, section.stop)):
+        # A page's title that is a whole sentence would leave no room for the entry's own.
+        yield from _each_entry(page, entries, title if len(title) <= _CONTEXT_CHARS else "")
+        return
     if not section.children or len(page.text(start, section.stop)) <= BODY_CHARS:
         yield from _fitted(page, start, section.stop, title)
         return
@@ -96,11 +95,24 @@ def _packed(page: SourcePage, section: PageSection, title: str) -> Iterator[Fore
         if len(page.text(start, child.stop)) > BODY_CHARS:
             yield from _fitted(page, start, child.start, title)
             yield from _packed(page, child, name)
-        elif child is section.children[-1] or len(page.text(child.body_start, child.stop)) >= 2 * _FULL_BULLET_CHARS:
+        elif child is section.children[-1] or len(page.text(child.body_start, child.stop)) >= _SECTION_CHARS:
+            if _TICKET.match(child.heading):
+                # What stands before a ticket is no part of it.
+                yield from _fitted(page, start, child.start, title)
+                start = child.start
             yield from _fitted(page, start, child.stop, name)
         else:
             continue
         start = child.stop
+
+
+def _running_on_a_subject(page: SourcePage, start: int, stop: int) -> list[running_list.ListEntry]:
+    """Empty unless dates part the text, or it has to be cut anyway."""
+    entries = running_list.entries_in(page, start, stop)
+    is_too_long = len(page.text(start, stop)) > BODY_CHARS
+    if running_list.are_dated(page, entries) or (is_too_long and running_list.are_marked_off(page, entries)):
+        return entries
+    return []
 
 
 def collection(page: SourcePage, title: str) -> Iterator[ForeignMemory]:
@@ -149,8 +161,8 @@ def _is_one_account(page: SourcePage, section: PageSection) -> bool:
 def _opens_a_story(page: SourcePage, section: PageSection) -> bool:
     """Whether lines such as "Problem: …" and "Fix: …" stand above its subsections, which then only add detail."""
     lines = page.lines[section.body_start : section.own_stop]
-    labels = {bare(label[0]) for line in lines if (label := _LABEL.match(line))}
-    return sum(bool(_PART.fullmatch(label)) for label in labels - {"date", "status"}) > 1
+    labels = set(map(wording.label_of, lines))
+    return sum(map(wording.names_a_part, labels - {"date", "status"})) > 1
 
 
 def _with_parts_joined(page: SourcePage, sections: list[PageSection]) -> list[PageSection]:
@@ -170,6 +182,9 @@ def _own_lessons(page: SourcePage, section: PageSection, title: str) -> Iterator
     start, stop = section.body_start, section.own_stop
     items = page.list_items(start, stop)
     if not _are_separate(page, section, items, has_a_subject=bool(title)):
+        if entries := _running_lessons(page, section, has_a_subject=bool(title)):
+            yield from _each_entry(page, entries, title)
+            return
         title = title or first_sentence(page.text(start, stop))
         for item in _fitted(page, start, stop, title):
             yield item._replace(lines=page.span(section.start, stop))
@@ -177,8 +192,47 @@ def _own_lessons(page: SourcePage, section: PageSection, title: str) -> Iterator
     for first, last in items:
         opening = first_sentence(page.text(first, last))
         for item in _fitted(page, first, last, ": ".join(filter(None, (title, opening)))):
-            line, _, rest = _MARKER.sub("", item.body).partition("\n")
-            yield item._replace(body=f"{line}\n{textwrap.dedent(rest)}".strip(), day=day_in(opening[:20]))
+            yield _logged_if_work(item._replace(body=_without_its_bullet(item.body), day=day_in(opening[:20])))
+
+
+def _running_lessons(page: SourcePage, section: PageSection, has_a_subject: bool) -> list[running_list.ListEntry]:
+    """Empty if the section's own text is one lesson."""
+    start, stop = section.body_start, section.own_stop
+    entries = running_list.entries_in(page, start, stop)
+    if not has_a_subject and not section.children and running_list.are_full(page, entries):
+        return entries
+    if running_list.are_marked_off(page, entries):
+        # Facts under a heading describe one thing together, while each piece of advice holds by itself.
+        is_advice = _is_a_category(section) and running_list.are_advice(page, entries)
+        if not has_a_subject or is_advice or len(page.text(start, stop)) > BODY_CHARS / 2:
+            return entries
+    return _running_on_a_subject(page, start, stop)
+
+
+def _is_a_category(section: PageSection) -> bool:
+    """A heading that makes a claim is the lesson. One of a few words is only a category."""
+    return len(bare(section.heading).split()) <= _CATEGORY_WORDS
+
+
+def _each_entry(page: SourcePage, entries: list[running_list.ListEntry], context: str) -> Iterator[ForeignMemory]:
+    for entry in running_list.with_short_neighbours_joined(page, entries):
+        text = _LEADING_DAY.sub("", page.text(entry.start, entry.stop))
+        opening = first_sentence(_NUMBERING.sub("", text)).rstrip(":")
+        is_one_block = len(page.blocks(entry.start, entry.stop)) == 1
+        for item in _fitted(page, entry.start, entry.stop, ": ".join(filter(None, (context, opening)))):
+            body = _without_its_bullet(item.body) if is_one_block else item.body
+            yield _logged_if_work(item._replace(body=body, day=entry.day))
+
+
+def _without_its_bullet(text: str) -> str:
+    line, _, rest = _MARKER.sub("", text).partition("\n")
+    return f"{line}\n{textwrap.dedent(rest)}".strip()
+
+
+def _logged_if_work(item: ForeignMemory) -> ForeignMemory:
+    if item.day and wording.tells_of_work(item.body):
+        return item._replace(kind=Kind.LOG)
+    return item
 
 
 def _are_separate(page: SourcePage, section: PageSection, items: list[tuple[int, int]], has_a_subject: bool) -> bool:
@@ -187,8 +241,7 @@ def _are_separate(page: SourcePage, section: PageSection, items: list[tuple[int,
         return False
     start, stop = section.body_start, section.own_stop
     texts = [page.text(*item) for item in items]
-    labels = [bare(label[0]) for text in texts if (label := _LABEL.match(text))]
-    if any(map(_PART.fullmatch, labels)):
+    if any(wording.names_a_part(wording.label_of(text)) for text in texts):
         return False
     between = [page.text(before[1], after[0]) for before, after in zip(items, [*items[1:], (stop, stop)], strict=True)]
     if any(map(has_content, between)):
@@ -199,9 +252,7 @@ def _are_separate(page: SourcePage, section: PageSection, items: list[tuple[int,
         is_a_preface = section.children and has_content(opening)
         enough = _FULL_BULLET_CHARS if is_a_preface else _STATEMENT_CHARS
         return not opening.endswith(":") and statistics.median(map(len, texts)) >= enough
-    # A heading that makes a claim is the lesson. One of a few words is only a category.
-    is_a_category = len(bare(page.lines[start - 1]).split()) <= _CATEGORY_WORDS
-    return is_a_category and not has_content(opening) and min(map(len, texts)) >= _FULL_BULLET_CHARS
+    return _is_a_category(section) and not has_content(opening) and min(map(len, texts)) >= _FULL_BULLET_CHARS
 
 
 def _fitted(page: SourcePage, start: int, stop: int, title: str) -> Iterator[ForeignMemory]:

@@ -3,8 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from mcp_memory.intake import mentions
-from mcp_memory.intake.sources import agent_pages, cutting
+from mcp_memory.intake.sources import agent_pages, cutting, filler, stated
 from mcp_memory.intake.sources.page import SourcePage, bare
 from mcp_memory.intake.sources.record import (
     ForeignMemory,
@@ -31,10 +30,8 @@ _DATE = re.compile(r"(?im)^\W*date\W.*")
 _SIGNPOSTS = re.compile(
     r"(?:table of )?contents|see also|references|related(?: \w+)?|(?:additional |other )?resources|further reading"
     r"|(?:getting|get|need|still need|still having|still)(?: more| further)? (?:help|issues|stuck|problems)|template"
+    r"|(?:issue|bug) reporting|(?:how to )?report(?:ing)? (?:an? |new )*(?:issue|bug|problem)s?"
 )
-_ABOUT = ("module", "modules", "component", "components", "files", "affected_files", "related_files", "paths", "scope")
-# The same fields as a line of the text: "- **Affected component:** `api/pay.py`".
-_ABOUT_LINE = re.compile(rf"(?im)^[ \t*_-]*(?:\w+ )?(?:{'|'.join(_ABOUT)})[*_]*:[ \t*_]*(.+)")
 _OPENING_LINES = 25
 _POINTS_ELSEWHERE = "It only points elsewhere."
 
@@ -59,7 +56,7 @@ def _read(file: SourceFile) -> Iterator[Found]:
             if len(items) > 1 and cutting.is_a_list_of_links(item.body):
                 yield Omission(_POINTS_ELSEWHERE, item.title)
             else:
-                yield item
+                yield filler.left_out_if_filler(stated.with_its_subjects(item))
 
 
 def _genre_by_content(page: SourcePage) -> Genre | None:
@@ -72,7 +69,10 @@ def _genre_by_content(page: SourcePage) -> Genre | None:
     return None
 
 
-def _lesson(item: ForeignMemory) -> ForeignMemory | Omission:
+def _lesson(item: ForeignMemory) -> Found:
+    if item.kind == Kind.LOG:
+        return item
+    item = stated.with_its_subjects(item)
     if _SIGNPOSTS.fullmatch(bare(item.title.split(": ")[0])):
         return Omission(_POINTS_ELSEWHERE, item.title)
     symptom = symptom_of(item.title, item.body, [])
@@ -82,7 +82,7 @@ def _lesson(item: ForeignMemory) -> ForeignMemory | Omission:
         return Omission(_POINTS_ELSEWHERE, item.title)
     if agent_pages.is_a_taste(item):
         return item._replace(kind=Kind.PREFERENCE)
-    return item
+    return filler.left_out_if_filler(item)
 
 
 def _write_up(file: SourceFile, page: SourcePage, genre: Genre, title: str) -> Iterator[Found]:
@@ -94,7 +94,7 @@ def _write_up(file: SourceFile, page: SourcePage, genre: Genre, title: str) -> I
     if not cutting.has_content(body):
         return
     day = day_in(" ".join([*page.values("date", "created", "created_date"), file.stem, *_DATE.findall(opening)]))
-    about = (*page.values(*_ABOUT), *_ABOUT_LINE.findall(mentions.prose_of(opening)))
+    about = (*page.values(*stated.FIELDS), *stated.subjects_in(opening))
     item = ForeignMemory(as_title(title), body, Kind.DECISION, day, about=about)
     if genre == Genre.SOLUTION:
         symptom = symptom_of(title, body, page.values("symptom", "symptoms"))

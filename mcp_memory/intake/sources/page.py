@@ -5,9 +5,11 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Any
+from enum import Enum, auto
+from typing import Any, NamedTuple
 
 import yaml
+from markdown_it.token import Token
 
 from mcp_memory.notes import yaml_head
 from mcp_memory.rules import markdown
@@ -20,6 +22,19 @@ _FIELDS_BELOW_TITLE = re.compile(r"\A(\s*# .*\n\s*)---\n((?:[a-z_]+:.*\n(?:[ -] 
 _RULER = re.compile(r"(?m)^(?:-{3,}|\*{3,})\s*\Z")
 _BLANK_LINES = re.compile(r"\n{3,}")
 _LATE_FIELDS_CHARS = 4000
+
+
+class BlockKind(Enum):
+    PARAGRAPH = auto()
+    BULLET = auto()
+    NUMBERED = auto()
+    OTHER = auto()  # code, a table or a quotation
+
+
+class PageBlock(NamedTuple):
+    kind: BlockKind
+    start: int
+    stop: int
 
 
 @dataclass
@@ -106,9 +121,23 @@ class SourcePage:
 
     def list_items(self, start: int, stop: int) -> list[tuple[int, int]]:
         """Those of the outermost bullet lists. A numbered list is more often the steps of one thing."""
-        items = [token for token in self._tokens if token.type == "list_item_open" and token.level == 1]
-        runs = [token.map for token in items if token.map and token.markup in "-*+"]
-        return [(first, min(last, stop)) for first, last in runs if start <= first < stop]
+        return [(block.start, block.stop) for block in self.blocks(start, stop) if block.kind == BlockKind.BULLET]
+
+    def blocks(self, start: int, stop: int) -> list[PageBlock]:
+        """The outermost ones. Each item of a list is one."""
+        found = []
+        for token in self._tokens:
+            if token.map and start <= token.map[0] < stop and (kind := _kind_of(token)):
+                found.append(PageBlock(kind, token.map[0], min(token.map[1], stop)))
+        return found
+
+
+def _kind_of(token: Token) -> BlockKind | None:
+    if token.type == "list_item_open" and token.level == 1:
+        return BlockKind.BULLET if token.markup in "-*+" else BlockKind.NUMBERED
+    if token.level or token.type in ("bullet_list_open", "ordered_list_open", "hr"):
+        return None
+    return BlockKind.PARAGRAPH if token.type == "paragraph_open" else BlockKind.OTHER
 
 
 def bare(heading: str) -> str:
