@@ -102,6 +102,7 @@ class Subjects:
     def _labelled(self, label: str) -> list[str]:
         """A label may give a path, or a module's name in words."""
         layout = self._layout
+        label = label.replace("/`", "`")
         by_path = layout.modules_in(f"{label} `{label}`")
         return by_path or layout.modules_called(label) or layout.modules_spelled_out(label)
 

@@ -145,6 +145,7 @@ CODE = {
     [
         (f"## Totals are wrong\n{FILLER}- **Files**: `shop-backend/src/Pay.kt`", "shop-backend"),
         (f"## Totals are wrong\n{FILLER}\n**Files changed:**\n- `web/CartView.ts`", "web"),
+        (f"## Totals are wrong\n{FILLER}- **Files**: `web/` (no tests yet)", "web"),
         ("## Import from tools.jackson.databind\nThe old name is gone.", "."),
         ("## Pin date-picker\nLater ones break.", "web"),
         ("## Stay on Spring Boot 3\nLater ones break.", "shop-backend"),
