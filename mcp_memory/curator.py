@@ -52,7 +52,6 @@ from mcp_memory.review.results import (
     Blocked,
     Changes,
     Comparisons,
-    Contender,
     Decided,
     Done,
     Dossier,
@@ -125,15 +124,16 @@ class Curator:
     def dossier(self, note_id: str) -> Dossier:
         return self._do(dossier.dossier, note_id)
 
+    def versioned(self, note_id: str) -> tuple[Record, str]:
+        return self._do(dossier.versioned, note_id)
+
     def comparisons(self, shown: Dossier, group: Sequence[str] = ()) -> Comparisons:
         """`group` has the ids of its other wordings."""
-        return Comparisons(self.listings(shown), self._do(revisions.of, shown.record), self.contenders(shown, group))
+        contenders = self._do(rivals.contenders, shown, group)
+        return Comparisons(self.listings(shown), self._do(revisions.of, shown.record), contenders)
 
     def listings(self, shown: Dossier) -> list[Listing]:
         return listings.of(self._workspace.repo, shown)
-
-    def contenders(self, shown: Dossier, group: Sequence[str] = ()) -> list[Contender]:
-        return self._do(rivals.contenders, shown, group)
 
     def confirmations(self, note_id: str) -> list[str]:
         return self._workspace.activity.read()[note_id].confirmations

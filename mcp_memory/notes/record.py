@@ -177,6 +177,10 @@ class Note(NamedTuple):
     reason: str | None = None  # why it has its status: rejected, archived, stale or quarantined
     status_by: str | None = None  # a `Setter`; one that a later version adds must not withhold the note
 
+    def is_marked_as_conflicting(self, other: "Note") -> bool:
+        """Only the later of two proposals records the other."""
+        return other.id in self.conflicts or self.id in other.conflicts
+
     @property
     def retires(self) -> tuple[str, ...]:
         """The notes that this one replaces or closes."""

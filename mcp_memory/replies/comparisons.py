@@ -45,6 +45,10 @@ def remark(listing: Listing) -> str:
     change = listing.cited.change
     if change and change.withheld:
         return _safe(f"The change to {change.was_at} is not shown: {change.withheld}.")
+    if change and not listing.cited.is_placed:
+        return "These lines were cited, and are no longer there."
+    if change and change.was_at.partition(":")[0] == listing.path:
+        return "Changed since it was cited: then (-) against now (+)."
     if change:
         return _safe(f"Changed since {change.was_at} was cited: then (-) against now (+).")
     if not listing.rows:

@@ -1,5 +1,6 @@
 """Gathering what a person needs to decide on one note."""
 
+from mcp_memory.index.selection import Record
 from mcp_memory.notes import evidence
 from mcp_memory.repo.repo import Repo
 from mcp_memory.review import records
@@ -13,10 +14,7 @@ _CODE_LINES = 30
 
 
 def dossier(workspace: Workspace, note_id: str) -> Dossier:
-    entry = records.by_id(workspace, note_id).entry
-    version = workspace.store.version(entry.place, entry.path)
-    # Read again after the version is taken, so that what is shown is never older than it.
-    record = records.by_id(workspace, note_id)
+    record, version = versioned(workspace, note_id)
     citations = check_evidence(workspace, record.entry).citations
     changes = code_changes.changes(workspace.repo, record.entry.note, citations)
     return Dossier(
@@ -27,6 +25,14 @@ def dossier(workspace: Workspace, note_id: str) -> Dossier:
         code=[_cited_code(workspace.repo, *each) for each in zip(citations, changes, strict=True)],
         citations=citations,
     )
+
+
+def versioned(workspace: Workspace, note_id: str) -> tuple[Record, str]:
+    """The note and its version, without the cost of checking its code."""
+    entry = records.by_id(workspace, note_id).entry
+    version = workspace.store.version(entry.place, entry.path)
+    # Read again after the version is taken, so that what is shown is never older than it.
+    return records.by_id(workspace, note_id), version
 
 
 def _cited_code(repo: Repo, citation: Citation, change: CodeChange | None) -> CitedCode:

@@ -7,10 +7,10 @@ from mcp_memory.errors import Refusal
 from mcp_memory.index.entries import NoteEntry
 from mcp_memory.intake.similarity import gist, overlap
 from mcp_memory.notes.record import Privacy, Review
-from mcp_memory.repo.scope import covers
 from mcp_memory.review import decisions, records
 from mcp_memory.review.clusters import is_a_lesson
 from mcp_memory.review.results import Decided, Done
+from mcp_memory.review.rivals import stands_for
 from mcp_memory.workspace import Workspace
 
 _LEAST_OVERLAP = 0.4
@@ -76,9 +76,7 @@ def settle(workspace: Workspace, decided: Decided, others: Mapping[str, str]) ->
 
 def _check_stands_for(lead: NoteEntry, other: NoteEntry, outcome: Done) -> None:
     is_kept = outcome in (Done.APPROVED, Done.PROMOTED)
-    reaches_as_far = all(covers(lead.scope, pattern) for pattern in other.scope)
-    is_as_open = lead.note.privacy.strictness <= other.note.privacy.strictness
-    if is_kept and not (reaches_as_far and is_as_open):
+    if is_kept and not stands_for(lead, other):
         raise Refusal(f"{other.id} now reaches other agents than {lead.id}, so it still waits.")
-    if not is_kept and (other.id in lead.note.conflicts or lead.id in other.note.conflicts):
+    if not is_kept and lead.note.is_marked_as_conflicting(other.note):
         raise Refusal(f"{other.id} may be a correction of {lead.id}, so it still waits.")

@@ -42,7 +42,8 @@ def _listing(repo: Repo, cited: CitedCode, citation: Citation, old: OldCode | No
 def _lines(text: str | None) -> list[str]:
     if not text:
         return []
-    return spelled_out(text).split("\n")
+    # Line by line, since nearly all are plain ASCII, which is quick.
+    return list(map(spelled_out, text.split("\n")))
 
 
 def _within(lines: list[str], span: Span | None) -> tuple[int, list[str]]:

@@ -1,12 +1,14 @@
 """The live notes that may conflict with a note or say much the same, whichever of the two came first."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 from mcp_memory.index.entries import NoteEntry
 from mcp_memory.intake.similarity import Likeness, compare, gist, shared_terms, terms_in
-from mcp_memory.repo.scope import covers
+from mcp_memory.repo.scope import Scope, covers
 from mcp_memory.review import records, revisions
 from mcp_memory.review.clusters import is_a_lesson
+from mcp_memory.review.dossier import versioned
 from mcp_memory.review.results import Contender, Decided, Dossier, Relation
 from mcp_memory.text.characters import one_line, spelled_out
 from mcp_memory.workspace import Workspace
@@ -22,9 +24,7 @@ def contenders(workspace: Workspace, dossier: Dossier, group: Sequence[str]) -> 
         return []
     found = [own]
     for entry, relation in related:
-        version = workspace.store.version(entry.place, entry.path)
-        # Read again after the version is taken, so that what is shown is never older than it.
-        record = records.by_id(workspace, entry.id)
+        record, version = versioned(workspace, entry.id)
         differences = revisions.of_text(own.record.entry.note, record.entry.note)
         found.append(Contender(record, version, relation, differences))
     members = {own.record.entry.id, *group}
@@ -41,14 +41,14 @@ def _with_outcome(winner: Contender, everyone: list[Contender], group: set[str])
             continue
         if not ({kept.id, other.id} <= group or _relation(kept, other)):
             continue
-        if _stands_for(kept, other):
+        if stands_for(kept, other):
             archives.append(other.id)
         else:
             leaves.append(other.id)
     return winner._replace(archives=archives, leaves=leaves)
 
 
-def _stands_for(kept: NoteEntry, other: NoteEntry) -> bool:
+def stands_for(kept: NoteEntry, other: NoteEntry) -> bool:
     """Whether every agent that gets `other` gets `kept` too."""
     reaches_as_far = all(covers(kept.scope, pattern) for pattern in other.scope)
     return reaches_as_far and kept.note.privacy.strictness <= other.note.privacy.strictness
@@ -69,10 +69,10 @@ def _related(workspace: Workspace, own: NoteEntry, group: Sequence[str] = ()) ->
 
 
 def _relation(one: NoteEntry, other: NoteEntry) -> Relation | None:
-    """Only the later of two proposals records the other, and notes from two branches record nothing."""
+    """Notes from two branches record nothing of each other, so their words are compared too."""
     if other.id in one.note.retires or one.id in other.note.retires:
         return None
-    if other.id in one.note.conflicts or one.id in other.note.conflicts:
+    if one.note.is_marked_as_conflicting(other.note):
         return Relation.CONFLICT
     if likeness := _likeness_of_words(one, other):
         return Relation(likeness)
@@ -82,7 +82,7 @@ def _relation(one: NoteEntry, other: NoteEntry) -> Relation | None:
 
 
 def _likeness_of_words(one: NoteEntry, other: NoteEntry) -> Likeness | None:
-    if not (is_a_lesson(one) and is_a_lesson(other) and _scopes_meet(one, other)):
+    if not (_scopes_meet(one.scope, other.scope) and is_a_lesson(one) and is_a_lesson(other)):
         return None
     own_terms = frozenset(terms_in(one.note.title, one.body))
     if shared_terms(own_terms, terms_in(other.note.title, other.body)) < _LEAST_OVERLAP:
@@ -92,10 +92,9 @@ def _likeness_of_words(one: NoteEntry, other: NoteEntry) -> Likeness | None:
     return compare(gist(first), gist(second))
 
 
-def _scopes_meet(one: NoteEntry, other: NoteEntry) -> bool:
-    if any(covers(one.scope, pattern) for pattern in other.scope):
-        return True
-    return any(covers(other.scope, pattern) for pattern in one.scope)
+@lru_cache(maxsize=4096)  # a store has far fewer scopes than notes
+def _scopes_meet(one: Scope, other: Scope) -> bool:
+    return any(covers(one, pattern) for pattern in other) or any(covers(other, pattern) for pattern in one)
 
 
 def with_warnings(workspace: Workspace, approved: Decided) -> Decided:

@@ -52,6 +52,8 @@ def hides_text(text: str) -> bool:
 
 def spelled_out(text: str) -> str:
     """Text in which nothing hides, and nothing steers a terminal."""
+    if text.isascii():
+        return controls_spelled_out(text)
     return controls_spelled_out(re.sub(_INVISIBLE, lambda found: found["flag"] or _code_points(found), text))
 
 

@@ -68,7 +68,7 @@ def _blocks(old: Sequence[str], new: Sequence[str]) -> Iterator[tuple[bool, slic
     old_at = new_at = 0
     while old_at < len(old) or new_at < len(new):
         old_stop, new_stop = old_at + _LINES_AT_ONCE, new_at + _LINES_AT_ONCE
-        steps = SequenceMatcher(None, old[old_at:old_stop], new[new_at:new_stop]).get_opcodes()
+        steps = _steps(old[old_at:old_stop], new[new_at:new_stop])
         is_last = old_stop >= len(old) and new_stop >= len(new)
         # What differs at a window's end may have its match in the next.
         if not is_last and len(steps) > 1 and steps[-1][0] != "equal":
@@ -77,6 +77,12 @@ def _blocks(old: Sequence[str], new: Sequence[str]) -> Iterator[tuple[bool, slic
             in_old, in_new = slice(old_at + old_from, old_at + old_to), slice(new_at + new_from, new_at + new_to)
             yield action == "equal", in_old, in_new
         old_at, new_at = in_old.stop, in_new.stop
+
+
+def _steps(old: Sequence[str], new: Sequence[str]) -> list[tuple[str, int, int, int, int]]:
+    if old == new:
+        return [("equal", 0, len(old), 0, len(new))]
+    return list(SequenceMatcher(None, old, new).get_opcodes())
 
 
 def _with_marks(removed: list[Row], added: list[Row]) -> list[Row]:

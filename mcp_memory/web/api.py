@@ -7,7 +7,7 @@ from mcp_memory.curator import Curator
 from mcp_memory.memory import Memory
 from mcp_memory.replies.data import Json
 from mcp_memory.web import decisions
-from mcp_memory.web.views import cited_code, lists, note_body, offer, scopes, stats
+from mcp_memory.web.views import cited_code, lists, note, scopes, stats
 from mcp_memory.web.views.query import Query
 
 
@@ -22,9 +22,9 @@ class Api:
             "queue": partial(lists.queue, curator),
             "notes": partial(lists.all_notes, curator),
             "stats": partial(stats.charts, curator),
-            "contenders": partial(note_body.contenders, curator),
             "code": partial(cited_code.more, curator),
-            "note": partial(offer.note_with_offer, curator),
+            "note": partial(note.note, curator),
+            "freshness": partial(note.freshness, curator),
         }
         # Each takes the request's body, as JSON.
         self.actions: dict[str, Callable[[bytes], Json]] = {

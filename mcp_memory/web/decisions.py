@@ -8,14 +8,16 @@ from mcp_memory.curator import Curator
 from mcp_memory.errors import Refusal
 from mcp_memory.notes.record import Priority, Privacy, Status
 from mcp_memory.replies.data import Json
-from mcp_memory.review.results import Changes, Decided
+from mcp_memory.review.results import Changes, Decided, Done
 from mcp_memory.text.characters import spelled_out
+from mcp_memory.web.views.messages import readable
 
 
 class Edits(BaseModel):
     model_config = ConfigDict(extra="forbid")
     title: str | None = None
     body: str | None = None
+    symptom: str | None = None
     scope: str | None = None  # as typed
     priority: Priority | None = None
     privacy: Privacy | None = None
@@ -34,6 +36,11 @@ class Decision(BaseModel):
 
 def decide(curator: Curator, decision: Decision) -> Json:
     """The outcome; or only a `warning`, if the person must answer that first."""
+    with curator.one_look():
+        return _carry_out(curator, decision)
+
+
+def _carry_out(curator: Curator, decision: Decision) -> Json:
     changes = Changes(**decision.changes.model_dump(exclude={"scope"}))
     if decision.changes.scope is not None:
         scope = curator.typed_scope(decision.id, decision.changes.scope)
@@ -70,14 +77,24 @@ def _decide(curator: Curator, decision: Decision, changes: Changes) -> Decided:
 
 
 def _check_not_quarantined(curator: Curator, note_id: str) -> None:
-    note = curator.dossier(note_id).record.entry.note
+    record, _ = curator.versioned(note_id)
+    note = record.entry.note
     if note.status == Status.QUARANTINED:
         raise Refusal(f"{note_id} is quarantined: {note.reason}. Open it, and release it first.")
 
 
 def _outcome(curator: Curator, decided: Decided) -> Json:
-    with curator.one_look():
-        dossier = curator.dossier(decided.id)
-        remarks = [spelled_out(curator.with_titles(remark)) for remark in decided.remarks]
-    title = spelled_out(dossier.record.entry.note.title)
-    return decided._asdict() | {"title": title, "version": dossier.version, "remarks": remarks}
+    record, version = curator.versioned(decided.id)
+    return decided._asdict() | {
+        "title": spelled_out(record.entry.note.title),
+        "version": version,
+        "remarks": readable(curator, decided.remarks),
+        "cleared": _cleared(curator, decided),
+    }
+
+
+def _cleared(curator: Curator, decided: Decided) -> list[str]:
+    """The notes that have left the queue, so that the page can move on before it has read the whole queue again."""
+    if decided.outcome == Done.UNDONE or curator.offer(decided.id).needs:
+        return []
+    return [decided.id, *decided.settled]

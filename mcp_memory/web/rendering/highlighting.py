@@ -1,7 +1,7 @@
 """Lines of code as pieces of text, each of one kind. The pieces of a line always add up to that line."""
 
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -80,13 +80,18 @@ def highlighted(lexer: Lexer | None, lines: Sequence[str]) -> list[list[Piece]]:
 def _lexed(lexer: Lexer, lines: list[str]) -> list[list[Piece]]:
     found: list[list[Piece]] = [[]]
     for _, token_type, text in lexer.get_tokens_unprocessed("\n".join(lines) + "\n"):
-        kind = next((kind for family, kind in _KINDS if family in token_type.split()), "")
+        kind = _kind_of(token_type)
         first, *rest = text.split("\n")
         _extend(found[-1], first, kind)
         for part in rest:
             found.append([])
             _extend(found[-1], part, kind)
     return found
+
+
+@cache
+def _kind_of(token_type: "token._TokenType") -> str:
+    return next((kind for family, kind in _KINDS if family in token_type.split()), "")
 
 
 def _extend(line: list[Piece], text: str, kind: str) -> None:

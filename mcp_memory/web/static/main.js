@@ -4,13 +4,13 @@
 //   show(place)  draws what the address holds; called at once, and whenever the address changes
 //   refresh()    reads again what others may have changed, without disturbing the person
 //   close()      optional
-// A tab with a `badge` shows that element beside its title.
+// A tab with a `badge` shows that element beside its title, and its view keeps that up to date while it is open.
 
 import { notesTab, reviewTab, countWaiting } from "./notes/tabs.js";
 import { scopesTab } from "./scopes/tab.js";
 import { linkTo, onMove, place } from "./shell/address.js";
 import { make } from "./shell/dom.js";
-import { complain } from "./shell/status.js";
+import { clearComplaint, complain } from "./shell/status.js";
 import { statsTab } from "./stats/tab.js";
 
 const TABS = { scopes: scopesTab, review: reviewTab, notes: notesTab, stats: statsTab };
@@ -18,6 +18,7 @@ const REFRESH_MILLISECONDS = 15_000;
 
 const lastPlaces = {}; // so that a tab opens where it was left
 let open = null;
+let isRefreshing = false;
 
 function drawNavigation() {
   for (const link of document.querySelectorAll("nav a")) {
@@ -45,8 +46,20 @@ function rememberPlace() {
   drawNavigation();
 }
 
+async function updateBadge() {
+  if (!TABS[open.name].badge) await countWaiting();
+}
+
+/** A return to the window fires two events, and a large store may take longer than the interval. */
 async function refresh() {
-  if (!document.hidden) await Promise.all([open.view.refresh(), countWaiting()]);
+  if (document.hidden || isRefreshing) return;
+  isRefreshing = true;
+  try {
+    await open.view.refresh();
+    await updateBadge();
+  } finally {
+    isRefreshing = false;
+  }
 }
 
 for (const [name, tab] of Object.entries(TABS)) {
@@ -55,7 +68,10 @@ for (const [name, tab] of Object.entries(TABS)) {
   document.querySelector("nav").append(link);
 }
 onMove(({ isQuiet }) => {
-  if (!isQuiet) showPlace();
+  if (!isQuiet) {
+    clearComplaint();
+    showPlace();
+  }
   rememberPlace();
 });
 addEventListener("unhandledrejection", (event) => complain(event.reason.message));
@@ -63,6 +79,6 @@ addEventListener("focus", refresh);
 document.addEventListener("visibilitychange", refresh);
 setInterval(refresh, REFRESH_MILLISECONDS);
 
-showPlace();
+// The server does one thing at a time, so the open tab goes first.
+showPlace().finally(updateBadge);
 rememberPlace();
-countWaiting();

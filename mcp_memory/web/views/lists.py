@@ -7,6 +7,7 @@ from mcp_memory.index.entries import NoteEntry
 from mcp_memory.replies.data import Json
 from mcp_memory.review.results import QueueItem, Wording
 from mcp_memory.text.characters import spelled_out
+from mcp_memory.web.views.messages import readable
 from mcp_memory.web.views.query import Query, number
 
 _PAGE = 50
@@ -20,7 +21,8 @@ def queue(curator: Curator, given: Query) -> Json:
         apart = set(given.get("apart", "").split())
         stops = curator.folded([_without(item, apart) for item in items], lead=given.get("note", ""))
         count = _row_count(given, [item.entry.id for item in stops])
-        return {"total": len(stops), "items": [_queue_row(curator, item) for item in stops[:count]]}
+        rows = [_queue_row(curator, item) for item in stops[:count]]
+        return {"total": len(stops), "waiting": len(curator.folded(items)), "items": rows}
 
 
 def _without(item: QueueItem, apart: set[str]) -> QueueItem:
@@ -30,10 +32,10 @@ def _without(item: QueueItem, apart: set[str]) -> QueueItem:
 
 
 def _queue_row(curator: Curator, item: QueueItem) -> Json:
-    return _row(item.entry, list(map(curator.with_titles, item.reasons))) | {
-        "merits": list(map(curator.with_titles, item.merits)),
-        "sources": [f"{entry.note.day}: {entry.note.title}" for entry in item.sources[-_SOURCES_SHOWN:]],
-        "group": list(map(_wording, item.group)),
+    return _row(item.entry, readable(curator, item.reasons)) | {
+        "merits": readable(curator, item.merits),
+        "sources": [spelled_out(f"{entry.note.day}: {entry.note.title}") for entry in item.sources[-_SOURCES_SHOWN:]],
+        "group": [_wording(other, item.entry) for other in item.group],
         "guard": curator.drafted_guard(item),
     }
 
@@ -64,12 +66,11 @@ def _row(entry: NoteEntry, reasons: list[str]) -> Json:
     return {"id": entry.id, "title": spelled_out(entry.note.title), "scope": entry.note.scope, "reasons": reasons}
 
 
-def _wording(wording: Wording) -> Json:
+def _wording(wording: Wording, lead: NoteEntry) -> Json:
     note = wording.entry.note
     return {
         "id": note.id,
         "version": wording.version,
         "title": spelled_out(note.title),
-        "day": note.day,
-        "text": spelled_out(note.text),
+        "may_correct": note.is_marked_as_conflicting(lead.note),
     }

@@ -11,23 +11,15 @@ from mcp_memory.text.characters import spelled_out
 from mcp_memory.web.rendering import markdown
 from mcp_memory.web.rendering.highlighting import Piece
 from mcp_memory.web.views import cited_code
-from mcp_memory.web.views.query import Query
 
 
-def body(curator: Curator, dossier: Dossier) -> Json:
-    compared = curator.comparisons(dossier)
+def body(curator: Curator, dossier: Dossier, group: Sequence[str]) -> Json:
+    compared = curator.comparisons(dossier, group)
     return _texts(dossier.record.entry.note) | {
         "code": list(map(cited_code.at_first, compared.listings)),
         "revisions": list(map(_revision, compared.revisions)),
-        "contenders": _contenders(compared.contenders),
+        "contenders": [_contender(each, compared.contenders) for each in compared.contenders],
     }
-
-
-def contenders(curator: Curator, given: Query) -> Json:
-    """With the other wordings of its `group`, which only the queue knows."""
-    with curator.one_look():
-        dossier = curator.dossier(given.get("id", ""))
-        return {"contenders": _contenders(curator.contenders(dossier, given.get("group", "").split()))}
 
 
 def _texts(note: Note) -> Json:
@@ -49,10 +41,6 @@ def _differences(found: Sequence[Difference]) -> list[Json]:
     return [
         {"field": field, "lines": [cited_code.line(row, [Piece(row.text)]) for row in rows]} for field, rows in found
     ]
-
-
-def _contenders(found: list[Contender]) -> list[Json]:
-    return [_contender(each, found) for each in found]
 
 
 def _contender(contender: Contender, everyone: list[Contender]) -> Json:

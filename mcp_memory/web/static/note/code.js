@@ -6,7 +6,6 @@ import { complain } from "../shell/status.js";
 import { line, moveFocusTo } from "./lines.js";
 
 export function citedCode(note) {
-  if (note.code.length === 0) return [dim("p", "This note cites none.")];
   return note.code.map((cited) => listing(note.id, cited));
 }
 

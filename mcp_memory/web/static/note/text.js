@@ -11,12 +11,26 @@ const WEB_ADDRESS = /^https?:\/\//i;
 /** Takes `symptom`, `content` and `rendered`, which is null if rendering would hide some of the text. */
 export function noteText({ symptom, content, rendered }, className = "") {
   const text = make("div", { className: `markdown ${className}` });
-  const source = make("pre", { className: "source" }, content);
-  let control = dim("p", "This is the source, since rendering would hide some of it.");
-  fill(text, source);
-  if (rendered) control = sourceSwitch(text, source, rendered.map(drawn));
+  const control = showIn(text, content, rendered);
   const error = symptom && [dim("p", "Symptom"), make("pre", {}, symptom)];
   return make("div", { className: "note-text" }, text, control, error);
+}
+
+/** Fills `text`, and gives what belongs below it. */
+function showIn(text, content, rendered) {
+  const source = make("pre", { className: "source" }, content);
+  if (!rendered) {
+    fill(text, source);
+    return dim("p", "This is the source, since rendering would hide some of it.");
+  }
+  const elements = rendered.map(drawn);
+  fill(text, elements);
+  const hasMarkup = withoutSpaces(text.textContent) !== withoutSpaces(content);
+  return hasMarkup && sourceSwitch(text, source, elements);
+}
+
+function withoutSpaces(text) {
+  return text.replace(/\s/g, "");
 }
 
 function sourceSwitch(text, source, elements) {

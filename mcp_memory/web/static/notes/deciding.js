@@ -1,7 +1,7 @@
 // Sending one decision at a time, telling its outcome, and offering to take it back.
 
 import { place } from "../shell/address.js";
-import { button, make } from "../shell/dom.js";
+import { button, make, withCode } from "../shell/dom.js";
 import { send } from "../shell/server.js";
 import { complain, say } from "../shell/status.js";
 import { onKey } from "./keys.js";
@@ -52,15 +52,15 @@ async function carryOut(decision, onDone) {
   } catch (error) {
     complain(error.message);
     if (!error.isRefusal) return { error };
-    lastWord = make("div", { className: "notice refusal" }, error.message);
-    await follow?.({ id, action, from, isDone: false });
+    lastWord = make("div", { className: "notice refusal" }, withCode(error.message));
+    await follow?.({ id, action, from, isDone: false, cleared: [] });
     return {};
   }
   if (reply.warning) return reply;
 
   onDone?.();
   tell(reply, action);
-  if (follow) await follow({ id, action, from, isDone: true });
+  if (follow) await follow({ id, action, from, isDone: true, cleared: reply.cleared });
   else await countWaiting();
   return {};
 }
@@ -74,7 +74,7 @@ function tell(done, action) {
   undoButton = action === "undo" ? null : button("Undo", onclick, "z");
   say(headline, " ", undoButton);
 
-  const remarks = done.remarks.map((remark) => make("li", {}, remark));
+  const remarks = done.remarks.map((remark) => make("li", {}, withCode(remark)));
   lastWord = remarks.length > 0 && make("div", { className: "notice remarks" }, headline, make("ul", {}, remarks));
 }
 

@@ -10,6 +10,7 @@ function edit(note, sheet) {
   const fields = {
     Title: make("input", { name: "title" }),
     Body: make("textarea", { name: "body", rows: 7 }),
+    "Symptom: the error that recalls this note": make("textarea", { name: "symptom", rows: 1 }),
     "Scope: paths from the root, on separate lines or with commas": make("textarea", { name: "scope", rows: 2 }),
     Priority: select("priority", ["P0", "P1", "P2"]),
     Privacy: select("privacy", ["public", "team", "personal", "private", "sensitive"]),

@@ -18,9 +18,10 @@ export function makeReader(moves) {
 
   /** With `isUnasked`, the note takes no decision for a moment, since the person has not seen it yet. */
   async function open(id, row, { isUnasked = false } = {}) {
+    const group = (row?.group ?? []).map((other) => other.id).join(" ");
     wantedId = id;
     setLoading(true);
-    const found = await askNote("note", { id }).catch((error) => {
+    const found = await askNote("note", { id, group }).catch((error) => {
       wantedId = null;
       setLoading(false);
       throw error;
@@ -28,8 +29,11 @@ export function makeReader(moves) {
     if (!found || id !== wantedId) return;
 
     const isSameNote = sheet?.note.id === id;
-    sheet = makeSheet({ group: [], merits: [], ...row, ...found }, { ...moves, isUnasked });
+    sheet = makeSheet({ group: [], merits: [], sources: [], ...row, ...found }, { ...moves, isUnasked });
+    const hadFocus = element.contains(document.activeElement);
     draw(news, sheet.element);
+    // On the way through the list, a draft's form must not catch the next j or k.
+    if (hadFocus) sheet.focus({ prefersForm: isSameNote });
     if (!isSameNote) element.scrollTop = 0;
   }
 
@@ -40,12 +44,10 @@ export function makeReader(moves) {
   }
 
   function draw(...children) {
-    const hadFocus = element.contains(document.activeElement);
     const lastWord = takeLastWord();
     fill(news);
     fill(element, lastWord, children);
     setLoading(false);
-    if (hadFocus) sheet?.focus();
     if (lastWord) element.scrollTop = 0;
   }
 
@@ -70,7 +72,7 @@ export function makeReader(moves) {
   async function checkForChanges() {
     if (!sheet || isLoading) return;
     const { note } = sheet;
-    const now = await askNote("note", { id: note.id }).catch((error) => {
+    const now = await askNote("freshness", { id: note.id }).catch((error) => {
       if (!error.isRefusal) throw error;
       fill(news, make("div", { className: "notice" }, error.message));
     });
@@ -92,5 +94,5 @@ export function makeReader(moves) {
 }
 
 function stateOf(note) {
-  return [note.version, note.state, note.offer.code_version].join();
+  return [note.version, note.state, note.code_version].join();
 }

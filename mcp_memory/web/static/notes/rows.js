@@ -3,6 +3,12 @@
 import { linkTo, place } from "../shell/address.js";
 import { button, counted, dim, fill, make, number } from "../shell/dom.js";
 
+function groupSize(others = []) {
+  if (others.length === 0) return null;
+  if (others.some((other) => other.may_correct)) return `${others.length + 1} that may conflict`;
+  return counted(others.length + 1, "wording");
+}
+
 export function makeRows({ showMore }) {
   const rows = make("ol", { id: "list", ariaLabel: "Notes" });
   const more = button("", showMore);
@@ -16,8 +22,7 @@ export function makeRows({ showMore }) {
   Object.assign(more, { id: "more", hidden: true });
 
   function link(item) {
-    const facts = [item.scope.join(", "), ...item.reasons];
-    if (item.group?.length) facts.unshift(counted(item.group.length + 1, "wording"));
+    const facts = [groupSize(item.group), ...item.reasons, item.scope.join(", ")].filter(Boolean);
     const href = linkTo({ ...place(), note: item.id });
     return make("a", { href, tabIndex: -1 }, make("div", {}, item.title), dim("div", facts.join(" · ")));
   }
@@ -55,11 +60,16 @@ export function makeRows({ showMore }) {
     }
     if (!hasMoved) return;
     if (rows.contains(document.activeElement)) tabStop.focus();
-    links.get(id)?.scrollIntoView({ block: "nearest" });
+    reveal();
   }
 
   function find(id) {
     return items.find((item) => item.id === id);
+  }
+
+  /** A decision may have given the marked note another rank. */
+  function reveal() {
+    links.get(markedId)?.scrollIntoView({ block: "nearest" });
   }
 
   /** The row after the marked one, for 1, or before it, for -1. */
@@ -76,5 +86,5 @@ export function makeRows({ showMore }) {
   }
 
   const element = make("div", {}, problems, rows, more);
-  return { element, draw, mark, find, beside, successors };
+  return { element, draw, mark, reveal, find, beside, successors };
 }

@@ -1,33 +1,25 @@
 // One showing of a note: its heading, warnings, buttons or form, and body. Decisions are bound to this showing.
 
 import { noteBody } from "../note/body.js";
-import { button, dim, fill, make } from "../shell/dom.js";
+import { button, fill, make } from "../shell/dom.js";
+import { ACTIONS, undoLabel } from "./actions.js";
 import { decide } from "./deciding.js";
 import { draftOf } from "./drafts.js";
 import { FORMS } from "./forms.js";
+import { summary } from "./summary.js";
 
 // Longer than a double-click or a doubled key, and shorter than reading a note.
 const UNSEEN_MILLISECONDS = 700;
-
-const ACTIONS = {
-  approve: { label: "Approve", key: "a" },
-  release: { label: "Release…", key: "a" },
-  renew: { label: "Renew", key: "n" },
-  edit: { label: "Edit", key: "e" },
-  reject: { label: "Reject", key: "r" },
-  archive: { label: "Archive", key: "x" },
-  restore: { label: "Restore", key: "u" },
-  undo: { label: "Undo" },
-};
 
 export function makeSheet(note, { step, splitGroup, isUnasked }) {
   const heading = make("h2", { tabIndex: -1 }, note.title);
   const formPlace = make("div", { id: "form" });
   const offered = note.offer.actions.filter((action) => action in ACTIONS);
   const choices = offered.map(choiceFor);
-  if (note.group.length > 0) choices.push({ label: "One by one", key: "g", act: () => splitGroup(note) });
+  if (note.group.length > 0) choices.push({ ...ACTIONS.split, act: () => splitGroup(note) });
   const buttons = choices.map(buttonFor);
-  const moves = [button("Next", () => step(1), "j"), button("Previous", () => step(-1), "k")];
+  const steps = [button("Previous", () => step(-1), "k"), button("Next", () => step(1), "j")];
+  const moves = make("div", { id: "moves" }, steps);
   const bar = make("div", { className: "actions", id: "decisions" }, buttons, moves);
   let isUnseen = isUnasked;
   let isHeld = false;
@@ -37,17 +29,19 @@ export function makeSheet(note, { step, splitGroup, isUnasked }) {
   function choiceFor(action) {
     const act = action in FORMS ? () => openForm(action).focus() : () => submit(action);
     const choice = { ...ACTIONS[action], act };
-    if (action === "undo") choice.label = `Undo “${note.offer.undoable}”`;
+    if (action === "undo") choice.label = undoLabel(note.offer.undoable);
     choice.isPrimary = action === offered[0] && note.offer.needs.length > 0;
     return choice;
   }
 
-  function buttonFor({ label, key, act, isPrimary }) {
+  function buttonFor({ label, key, hint, act, isPrimary }) {
     function onclick(event) {
       const isSecondClick = event.detail > 1;
       if (isReady() && !isSecondClick) return act();
     }
-    return button(label, onclick, key, isPrimary ? "primary" : "");
+    const node = button(label, onclick, key, isPrimary ? "primary" : "");
+    node.title = hint;
+    return node;
   }
 
   function showReadiness() {
@@ -58,19 +52,17 @@ export function makeSheet(note, { step, splitGroup, isUnasked }) {
 
   async function submit(action, details, onDone) {
     if (!isReady()) return {};
-    const { id, version, offer } = note;
-    const decision = { id, version, action, code_version: offer.code_version, group: versionsOf(note.group) };
+    const { id, version, code_version } = note;
+    const decision = { id, version, action, code_version, group: versionsOf(note.group) };
     return decide({ ...decision, ...details }, onDone);
   }
 
   function keep(winner, losers) {
-    const details = { id: winner.id, version: winner.version, group: versionsOf(losers) };
-    if (winner.id === note.id && offered.includes("release")) return openForm("release", details).focus();
-    return submit("approve", details);
+    return submit("approve", { id: winner.id, version: winner.version, group: versionsOf(losers) });
   }
 
-  function openForm(action, shared) {
-    const send = (details, onDone) => submit(action, { ...shared, ...details }, onDone);
+  function openForm(action) {
+    const send = (details, onDone) => submit(action, details, onDone);
     const form = FORMS[action](note, { send, close: closeForm });
     fill(formPlace, form);
     bar.hidden = true;
@@ -94,8 +86,9 @@ export function makeSheet(note, { step, splitGroup, isUnasked }) {
     showReadiness();
   }
 
-  function focus() {
-    (formPlace.firstChild?.elements[0] ?? heading).focus({ preventScroll: true });
+  function focus({ prefersForm }) {
+    const firstField = prefersForm && formPlace.firstChild?.elements[0];
+    (firstField || heading).focus({ preventScroll: true });
   }
 
   setTimeout(() => {
@@ -106,26 +99,10 @@ export function makeSheet(note, { step, splitGroup, isUnasked }) {
   const drafted = offered.find((action) => draftOf(note.id, action));
   if (drafted) openForm(drafted);
 
-  const element = make("article", {}, heading, facts(note), warnings(note), bar, formPlace, noteBody(note, { keep }));
+  const element = make("article", {}, heading, summary(note), bar, formPlace, noteBody(note, { keep }));
   return { note, element, actionFor, hold, focus };
 }
 
 function versionsOf(notes) {
   return Object.fromEntries(notes.map((note) => [note.id, note.version]));
-}
-
-function facts(note) {
-  return dim("div", [note.kind, note.scope.join(", "), note.priority, note.privacy, note.state, note.id].join(" · "));
-}
-
-function warnings(note) {
-  const reasons = new Set([...note.offer.needs, ...note.merits]);
-  reasons.delete(note.state);
-  const lines = [...reasons, ...note.offer.obstacles];
-  if (note.group.length > 0) {
-    const titles = note.group.map((other) => `“${other.title}”`).join(", ");
-    lines.push(`Approving, rejecting or archiving it archives its other wordings: ${titles}.`);
-  }
-  if (lines.length === 0) return null;
-  return make("ul", { id: "warnings", className: "warn" }, lines.map((line) => make("li", {}, line)));
 }

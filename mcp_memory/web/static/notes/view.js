@@ -41,7 +41,7 @@ export function openView(main, source) {
     listedFilter = filter;
     filters?.showCounts(list.states);
     rows.draw(list);
-    if (source.isQueue && apart.size === 0) showWaiting(list.total);
+    if (source.isQueue) showWaiting(list.waiting);
     return true;
   }
 
@@ -96,10 +96,13 @@ export function openView(main, source) {
     return showAgain();
   }
 
-  /** The list is read again, so a row leaves it only when the server no longer has it there. */
-  async function followDecision({ id, action, isDone, from }) {
+  /** A row leaves the list only when the server says so. */
+  async function followDecision({ id, action, isDone, from, cleared }) {
     const successors = rows.successors();
     const hasMovedOn = () => action !== "undo" && place().note !== from;
+    const next = successors.find((other) => !cleared.includes(other));
+    if (source.isQueue && cleared.includes(from) && !hasMovedOn() && rows.find(next)) return turnTo(next, cleared);
+
     await load({ note: hasMovedOn() ? place().note : id });
     if (isClosed || !list) return;
 
@@ -110,8 +113,20 @@ export function openView(main, source) {
       options.isUnasked ||= place().note !== from;
     }
     await select(options);
+    rows.reveal();
     // Not awaited, so that the next decision need not wait for it.
-    if (!source.isQueue || apart.size > 0) countWaiting();
+    if (!source.isQueue) countWaiting();
+  }
+
+  /** Ranking a large queue is slow, so that is done while the person reads the next note. */
+  async function turnTo(next, cleared) {
+    const items = list.items.filter((item) => !cleared.includes(item.id));
+    list = { ...list, items, total: list.total - (list.items.length - items.length) };
+    rows.draw(list);
+    record({ note: next });
+    await select({ isUnasked: true }).finally(() => {
+      load(); // not awaited, so that the next decision need not wait for it
+    });
   }
 
   function nextAfter(id, successors) {

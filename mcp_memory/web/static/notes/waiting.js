@@ -9,7 +9,7 @@ export const badge = make("span", { id: "waiting", className: "count" });
 
 export async function countWaiting() {
   const queue = await askQueue("queue", { count: 0 });
-  if (queue) showWaiting(queue.total);
+  if (queue) showWaiting(queue.waiting);
 }
 
 export function showWaiting(count) {

@@ -24,6 +24,15 @@ export function part(heading, children) {
   return children.length > 0 && [make("h3", {}, heading), children];
 }
 
+/** The product's messages set commands between backticks. */
+export function withCode(text) {
+  return text.split(/`([^`]+)`/).map((piece, position) => (position % 2 ? make("code", {}, piece) : piece));
+}
+
+export function quoted(notes) {
+  return notes.map((note) => `“${note.title}”`).join(", ");
+}
+
 export function number(value) {
   return value.toLocaleString("en");
 }

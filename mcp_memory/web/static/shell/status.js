@@ -1,4 +1,4 @@
-// The line below the header, which screen readers announce.
+// The line at the foot of the page, which screen readers announce.
 
 import { fill } from "./dom.js";
 
@@ -13,4 +13,9 @@ export function say(...children) {
 export function complain(text) {
   say(text);
   status.className = "error";
+}
+
+/** For when the person has moved on from what went wrong. */
+export function clearComplaint() {
+  if (status.className === "error") say();
 }

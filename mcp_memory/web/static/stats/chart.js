@@ -1,7 +1,7 @@
 // One chart: a bar for each line, with its link and the action that it suggests.
 
 import { linkTo } from "../shell/address.js";
-import { button, counted, dim, fill, make, number } from "../shell/dom.js";
+import { button, counted, dim, fill, make, number, withCode } from "../shell/dom.js";
 
 const LINES_SHOWN = 6;
 
@@ -47,9 +47,4 @@ function line(bar, id, unit, longest) {
 function linkOf({ note, path }) {
   if (note) return linkTo({ tab: "notes", note });
   return linkTo({ tab: "scopes", path });
-}
-
-/** What stands between backticks is set as code. */
-function withCode(text) {
-  return text.split("`").map((piece, position) => (position % 2 ? make("code", {}, piece) : piece));
 }
