@@ -37,6 +37,13 @@ def heading(page):
     return page.locator("#detail h2").first
 
 
+def requests_for(page, view):
+    """A list that grows with each request for that view."""
+    made = []
+    page.on("request", lambda request: f"/api/{view}?" in request.url and made.append(request))
+    return made
+
+
 def come_back(page):
     """As when the window gets the focus again."""
     page.evaluate("dispatchEvent(new Event('focus'))")

@@ -92,6 +92,66 @@ def test_a_row_stays_while_its_note_waits_and_offers_what_is_left(flagged, page)
     expect(page.locator("#waiting")).to_be_empty()
 
 
+def test_a_note_that_still_waits_keeps_its_place_until_it_is_settled(repo, flagged, page):
+    notes_in_order(repo, "First", "Second", "Third", status="stale")
+    tab(page, "Review")
+    expect(rows(page)).to_have_text(["Pool", "First", "Second", "Third"])
+    press(page, "Renew")
+    expect(action(page, "Renew")).to_have_count(0)
+    expect(rows(page)).to_have_text(["Pool", "First", "Second", "Third"])
+    press(page, "Approve")
+    expect(heading(page)).to_have_text("First")
+
+
+def test_the_next_note_can_be_decided_before_the_queue_is_ranked_again(repo, page):
+    notes_in_order(repo, "First", "Second", "Third")
+    tab(page, "Review")
+    expect(heading(page)).to_have_text("First")
+    page.route("**/api/queue?*", lambda route: None)  # never answered
+    press(page, "Approve")
+    expect(heading(page)).to_have_text("Second")
+    press(page, "Approve")
+    expect(heading(page)).to_have_text("Third")
+    expect(rows(page)).to_have_text(["Third"])
+
+
+def test_a_conflicting_pair_is_told_what_each_decision_does_to_the_other(agent, page):
+    right = agent.propose(API, "Use the replica", "Always read the run lists from the replica.").id
+    wrong = agent.propose(API, "Avoid the replica", "Never read the run lists from the replica.").id
+    visit(page, f"review?note={wrong}")
+    expect(page.locator("#list")).to_contain_text("2 that may conflict")
+    expect(page.locator("#warnings li")).to_have_text(
+        [
+            "It may conflict with “Use the replica”.",
+            "Approving it archives “Use the replica”. Rejecting or archiving it does not.",
+        ]
+    )
+    expect(page.locator("#merits")).to_have_count(0)
+    press(page, "Archive")
+    expect(heading(page)).to_have_text("Use the replica")
+    assert standing(agent, right) == "unreviewed"
+
+
+def test_the_status_line_covers_nothing_on_a_phone(repo, page):
+    notes_in_order(repo, "First", "Second")
+    page.set_viewport_size({"width": 400, "height": 700})
+    tab(page, "Review")
+    press(page, "Approve")
+    expect(heading(page)).to_have_text("Second")
+    detail, status = page.locator("#detail").bounding_box(), page.locator("#status").bounding_box()
+    assert detail["y"] + detail["height"] <= status["y"]
+
+
+def test_a_symptom_can_be_edited(repo, agent, page):
+    [note] = notes_in_order(repo, "First", symptom="too many clients")
+    tab(page, "Review")
+    press(page, "Edit")
+    page.fill("[name=symptom]", "too many connections")
+    page.keyboard.press("Control+Enter")
+    expect(page.locator(".note-text pre")).to_have_text("too many connections")
+    assert agent.person.dossier(note).record.entry.note.symptom == "too many connections"
+
+
 def test_renew_is_refused_for_code_that_changed_after_it_was_shown(repo, agent, flagged, page):
     agent.person.approve(flagged)
     tab(page, "Review")
@@ -125,6 +185,8 @@ def test_warnings_are_whole_and_name_notes_by_title(repo, page):
     old = repo.note("infra", "Old.", title)
     visit(page, f"review?note={repo.note('infra', 'New.', 'New advice', supersedes=[old])}")
     expect(page.locator("#warnings")).to_have_text(f"asks to replace “{title}”")
+    expect(page.locator("#detail")).to_contain_text(f"replaces “{title}”")
+    expect(page.locator("#detail")).not_to_contain_text(old)
 
 
 def test_one_decision_settles_a_group_unless_it_is_taken_one_by_one(agent, page):

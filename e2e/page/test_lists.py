@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from e2e.page.steps import action, come_back, heading, notes_in_order, press, rows, tab, visit
+from e2e.page.steps import action, come_back, heading, notes_in_order, press, requests_for, rows, tab, visit
 
 
 def test_reload_and_back_keep_the_words_the_state_and_the_note(repo, page):
@@ -113,6 +113,29 @@ def test_a_refresh_brings_new_rows_and_disturbs_nothing(repo, page):
     expect(page.locator("#list [aria-current]")).to_contain_text("Second")
     expect(page.locator("[name=body]")).to_be_focused()
     expect(page.locator("[name=body]")).to_have_value("Half a thought")
+
+
+def test_a_return_to_the_window_ranks_the_queue_once(repo, page):
+    notes_in_order(repo, "First")
+    page.clock.install()
+    tab(page, "Review")
+    expect(heading(page)).to_have_text("First")
+    page.clock.pause_at(page.evaluate("Date.now() / 1000") + 1)
+    asked = requests_for(page, "queue")
+    with page.expect_response("**/api/freshness?*"):
+        page.evaluate("dispatchEvent(new Event('focus')); document.dispatchEvent(new Event('visibilitychange'))")
+    assert len(asked) == 1
+
+
+def test_passing_a_note_with_a_draft_types_nothing_into_it(repo, page):
+    notes_in_order(repo, "First", "Second")
+    tab(page, "Review")
+    press(page, "Edit")
+    page.fill("[name=body]", "Half a thought")
+    page.keyboard.press("Escape")
+    for key, title in [("j", "Second"), ("k", "First"), ("j", "Second")]:
+        page.keyboard.press(key)
+        expect(heading(page)).to_have_text(title)
 
 
 def test_a_refresh_tells_of_a_change_to_the_open_note_and_does_not_swap_it(repo, agent, page):

@@ -186,6 +186,25 @@ def test_markdown_is_rendered_and_its_source_is_offered(repo, page):
     assert page.locator(".prose").text_content() == source
 
 
+def test_plain_text_has_no_source_to_offer(repo, page):
+    repo.note("infra", "Keep it small.\n\nTwo paragraphs.")
+    review(page)
+    expect(page.locator(".prose p")).to_have_count(2)
+    expect(page.get_by_role("button", name="Source")).to_have_count(0)
+
+
+def test_code_has_room_beside_its_note_and_a_rival_can_be_opened(agent, page):
+    agent.propose(FILE, *FORWARD, evidence=[f"{FILE}:1-9"])
+    review(page)
+    note, code = page.locator(".prose").bounding_box(), page.locator(".code").bounding_box()
+    assert code["x"] > note["x"] + note["width"]
+    assert code["width"] > 1.5 * note["width"]
+    agent.propose(FILE, *BACKWARD)
+    open_note(page, FORWARD[0])
+    card(page, BACKWARD[0]).get_by_role("link").click()
+    expect(page.locator("h2")).to_have_text(BACKWARD[0])
+
+
 def test_markdown_hides_nothing_and_loads_nothing(repo, page, address):
     own = address.partition("?")[0]
     as_written = ["<!-- a comment -->", "<img src=x>", "[b](javascript:void(0))", f"[unused]: {own}c"]

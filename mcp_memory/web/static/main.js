@@ -10,7 +10,7 @@ import { notesTab, reviewTab, countWaiting } from "./notes/tabs.js";
 import { scopesTab } from "./scopes/tab.js";
 import { linkTo, onMove, place } from "./shell/address.js";
 import { make } from "./shell/dom.js";
-import { clearComplaint, complain } from "./shell/status.js";
+import { clearOldNews, complain } from "./shell/status.js";
 import { statsTab } from "./stats/tab.js";
 
 const TABS = { scopes: scopesTab, review: reviewTab, notes: notesTab, stats: statsTab };
@@ -69,7 +69,7 @@ for (const [name, tab] of Object.entries(TABS)) {
 }
 onMove(({ isQuiet }) => {
   if (!isQuiet) {
-    clearComplaint();
+    clearOldNews();
     showPlace();
   }
   rememberPlace();

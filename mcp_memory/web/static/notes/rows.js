@@ -9,6 +9,17 @@ function groupSize(others = []) {
   return counted(others.length + 1, "wording");
 }
 
+/** A decision can lower the rank of a note that still waits. While it is open it stays put, to keep one's place. */
+function withoutSinking(id, before, now) {
+  const positionIn = (items, wanted) => items.findIndex((item) => item.id === wanted);
+  if (positionIn(before, id) < 0) return now;
+  const followers = before.slice(positionIn(before, id) + 1).map((item) => positionIn(now, item.id));
+  const wasAt = followers.find((position) => position >= 0);
+  const sunkTo = positionIn(now, id);
+  if (wasAt === undefined || sunkTo < wasAt) return now;
+  return now.toSpliced(sunkTo, 1).toSpliced(wasAt, 0, now[sunkTo]);
+}
+
 export function makeRows({ showMore }) {
   const rows = make("ol", { id: "list", ariaLabel: "Notes" });
   const more = button("", showMore);
@@ -34,7 +45,7 @@ export function makeRows({ showMore }) {
 
     const hadFocus = rows.contains(document.activeElement);
     const firstNew = list.items[items.length];
-    items = list.items;
+    items = withoutSinking(markedId, items, list.items);
     links = new Map(items.map((item) => [item.id, link(item)]));
     fill(rows, [...links.values()].map((node) => make("li", {}, node)));
     fill(problems, list.problems?.map((problem) => make("p", { className: "warn" }, problem)));
@@ -60,16 +71,11 @@ export function makeRows({ showMore }) {
     }
     if (!hasMoved) return;
     if (rows.contains(document.activeElement)) tabStop.focus();
-    reveal();
+    links.get(id)?.scrollIntoView({ block: "nearest" });
   }
 
   function find(id) {
     return items.find((item) => item.id === id);
-  }
-
-  /** A decision may have given the marked note another rank. */
-  function reveal() {
-    links.get(markedId)?.scrollIntoView({ block: "nearest" });
   }
 
   /** The row after the marked one, for 1, or before it, for -1. */
@@ -86,5 +92,5 @@ export function makeRows({ showMore }) {
   }
 
   const element = make("div", {}, problems, rows, more);
-  return { element, draw, mark, reveal, find, beside, successors };
+  return { element, draw, mark, find, beside, successors };
 }

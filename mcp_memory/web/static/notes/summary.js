@@ -11,7 +11,7 @@ function facts(note) {
 }
 
 function warnings(note) {
-  const needs = note.offer.needs.filter((need) => need !== note.state);
+  const needs = note.offer.needs.filter((need) => need !== note.state && need !== note.review);
   const lines = [...needs, conflicts(note), ...note.offer.obstacles, ...effectsOnGroup(note.group)].filter(Boolean);
   if (lines.length === 0) return null;
   return make("ul", { id: "warnings", className: "warn" }, lines.map((line) => make("li", {}, withCode(line))));

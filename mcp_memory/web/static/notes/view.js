@@ -113,7 +113,6 @@ export function openView(main, source) {
       options.isUnasked ||= place().note !== from;
     }
     await select(options);
-    rows.reveal();
     // Not awaited, so that the next decision need not wait for it.
     if (!source.isQueue) countWaiting();
   }

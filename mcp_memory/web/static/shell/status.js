@@ -15,7 +15,7 @@ export function complain(text) {
   status.className = "error";
 }
 
-/** For when the person has moved on from what went wrong. */
-export function clearComplaint() {
-  if (status.className === "error") say();
+/** For when the person has moved on. A message that offers something, such as Undo, stays. */
+export function clearOldNews() {
+  if (!status.querySelector("button")) say();
 }
