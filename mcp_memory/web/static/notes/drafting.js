@@ -29,6 +29,8 @@ export function draftedForm({ note, name, label, fields, saved, suggested, detai
   }
 
   async function save(despite) {
+    // An earlier question goes, since its button could do nothing until this is answered.
+    fill(messages);
     const { warning, error } = await send({ ...details(changed()), despite }, () => dropDraft(note.id, name));
     if (warning) fill(messages, notice(warning, " ", button("Save anyway", () => save(warning))));
     if (error) fill(messages, notice(error.message), rescueFrom(error));
