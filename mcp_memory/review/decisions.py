@@ -59,8 +59,10 @@ def _warnings_after_approval(workspace: Workspace, note_id: str, path: str) -> l
     warnings = []
     if not record.is_current:
         warnings.append(f"It is {record.state or note.status}, so agents still do not get it.")
-    if label := check_evidence(workspace, record.entry).fault:
-        warnings.append(f"It reads `{label}`. If it is true of today's code, run `renew`.")
+    check = check_evidence(workspace, record.entry)
+    if check.fault:
+        remedy = "cite that with `edit --evidence`" if citations.lost(check) else "run `renew`"
+        warnings.append(f"It reads `{check.fault}`. If it is true of today's code, {remedy}.")
     if note.privacy.is_shareable and workspace.repo.git_dir and workspace.repo.tree.ignored([path]):
         warnings.append("git ignores this file. Change .gitignore, or add it with `git add -f`.")
     if workspace.repo.left_out and workspace.repo.left_out.has_any_at(MEMORY_FOLDER):

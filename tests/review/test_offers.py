@@ -49,6 +49,13 @@ def test_an_approved_note_is_offered_renewal_only_once_it_needs_it(project, agen
     assert agent.person.offer(cited).actions[0] == "renew"
 
 
+def test_an_approval_advises_renewal_only_where_that_can_work(project, agent, cited):
+    project.write("a/x.py", CHANGED)
+    assert "run `renew`" in " ".join(agent.person.approve(cited).remarks)
+    (project.root / "a/x.py").unlink()
+    assert "`edit --evidence`" in " ".join(agent.person.approve(cited).remarks)
+
+
 def test_a_replaced_note_is_told_its_way_back(project, agent):
     old = project.note("a", "Old")
     agent.person.approve(project.note("a", "New", "The successor", supersedes=[old]))
