@@ -73,14 +73,14 @@ def test_each_claude_code_trap_is_found_on_its_line(clean, head, line):
             "misread",
             ".cursor/rules/x.mdc",
             3,
-            {".cursor/rules/x.mdc": "---\nglobs: *.ts\nalwaysApply: true\n---\nText"},
+            {".cursor/rules/x.mdc": "---\nglobs: b.ts\nalwaysApply: true\n---\nText"},
         ),
         ("misread", ".clinerules/x.md", 2, {".clinerules/x.md": "---\npaths: []\n---\nText"}),
         (
             "misread",
             ".windsurf/rules/x.md",
             2,
-            {".windsurf/rules/x.md": "---\ntrigger: always_on\nglobs: *.ts\n---\nText"},
+            {".windsurf/rules/x.md": "---\ntrigger: always_on\nglobs: b.ts\n---\nText"},
         ),
         ("misread", ".kiro/steering/x.md", 2, {".kiro/steering/x.md": "---\nfileMatchPattern: '*.ts'\n---\nText"}),
         (
@@ -96,7 +96,7 @@ def test_each_claude_code_trap_is_found_on_its_line(clean, head, line):
         ("unreadable", RULE, 2, {RULE: "---\npaths: '!src'\n---\nText"}),
         ("never-loaded", ".claude/rules/x.mdc", 1, {".claude/rules/x.mdc": "Text"}),
         ("never-loaded", "agents.md", 1, {"agents.md": "Text", "docs/agents.md": "A page"}),
-        ("dead-glob", RULE, 4, {RULE: "---\npaths:\n  - src/*.ts\n  - srcs/*.ts\n---\nText"}),
+        ("dead-glob", RULE, 4, {RULE: "---\npaths:\n  - src/*.go\n  - srcs/*.ts\n---\nText"}),
         (
             "hidden-agents-md",
             "src/AGENTS.md",

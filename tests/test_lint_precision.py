@@ -92,11 +92,49 @@ def test_one_deleted_folder_is_one_finding_that_names_each_place(project):
     assert finding.cause == "The link to old/a.md names no file (likewise at AGENTS.md:2, GEMINI.md:1)"
 
 
-def test_a_glob_whose_folder_moved_is_found_beside_one_that_matches(project):
+def test_a_glob_whose_folder_moved_is_advice_beside_one_that_matches(project):
     commit(project, {RULE: "---\npaths: [src/*.ts, lib/*.ts]\n---\nText", "src/a.ts": "a\n", "lib/b.ts": "b\n"})
     project.git("mv", "lib", "core")
     project.commit()
-    assert [finding.fix for finding in lint(project)] == ["Correct or remove it; core exists"]
+    assert checks(project) == []
+    assert [finding.fix for finding in lint(project, with_advice=True)] == ["Correct or remove it; core exists"]
+
+
+@pytest.mark.parametrize(
+    ("path", "glob", "sign"),
+    [
+        (RULE, r"**/\*.ts", "it is malformed"),
+        (RULE, "**/*.{ts}", "it is malformed"),
+        (RULE, "**/*.js", "it once matched web/src/old.js"),
+        (RULE, "web/srcs/*.ts", "web/src exists"),
+        (RULE, "src/*.ts", "web/src exists"),
+        (f"web/{RULE}", "web/src/*.ts", "web/src exists"),
+        (RULE, "src/*.component.ts", None),
+        (RULE, "**/*.{clj,cljs}", None),
+        (RULE, "**/flows/**/*.ts", None),
+    ],
+)
+def test_a_rule_that_never_loads_is_a_finding_only_with_a_sign_of_a_mistake(project, path, glob, sign):
+    commit(project, {path: f"---\npaths: ['{glob}']\n---\nText", "web/src/a.ts": "a\n", "web/src/old.js": "b\n"})
+    delete(project, "web/src/old.js")
+    signs = [finding.fix.partition("; ")[2] for finding in lint(project) if finding.check == "dead-glob"]
+    assert signs == ([sign] if sign else [])
+    assert "dead-glob" in checks(project, with_advice=True)
+
+
+@pytest.mark.parametrize(("folder", "expected"), [("notes/plans", []), ("notes/plans-old", ["stale-reference"])])
+def test_a_rule_may_forbid_the_old_folder_if_it_names_the_new_one(project, folder, expected):
+    commit(project, {"docs/plans/a.md": "One\n", "notes/b.md": "Two\n"})
+    project.git("mv", "docs/plans", "notes/plans")
+    project.commit()
+    commit(project, {"AGENTS.md": f"Write `{folder}/<topic>.md`.\n\nNever write to `docs/plans/`.\n"})
+    assert checks(project) == expected
+
+
+def test_a_stray_character_after_a_rules_name(project):
+    names = ("a.instructions.md`", "b.instructions.md~", "c.url", "d.instructions.md", "d.instructions.md.")
+    found = lint(project, {f".github/instructions/{name}": "Text" for name in names})
+    assert [(finding.check, finding.fix) for finding in found] == [("never-loaded", "Rename it to a.instructions.md")]
 
 
 @pytest.mark.parametrize(
@@ -129,7 +167,10 @@ def test_what_is_sound_is_not_even_advice(project, files):
         ("misread", {RULE: "---\npaths: src/**\n---\nText", "src/a.ts": "", "pkg/src/z.ts": ""}),
         ("misread", {".github/copilot-instructions.md": '---\napplyTo: "**"\n---\nText'}),
         ("never-loaded", {".github/instructions/a.md": "Text", "AGENTS.md": "Read .github/instructions/a.md"}),
-        ("hidden-agents-md", {"CLAUDE.md": "Read AGENTS.md first.", "AGENTS.md": "Text"}),
+        ("misread", {".cursor/rules/a.mdc": "---\nglobs: *.py\nalwaysApply: true\n---\nText", "a.py": "", "b.py": ""}),
+        ("hidden-agents-md", {"CLAUDE.md": "Read src/AGENTS.md first.", "src/AGENTS.md": "Text"}),
+        ("hidden-agents-md", {"CLAUDE.md": PASSAGE * 4, "src/AGENTS.md": "Text"}),
+        ("hidden-agents-md", {"CLAUDE.md": "@guide.md", "guide.md": PASSAGE * 4, "AGENTS.md": "Text"}),
         ("hidden-agents-md", {"CLAUDE.md": "Text", "AGENTS.md": "See CLAUDE.md."}),
         ("duplicate-text", {"AGENTS.md": PASSAGE, "starter/AGENTS.md": PASSAGE, "starter/package.json": "{}"}),
         ("size-cap", {"AGENTS.md": "one " * 4200, "src/AGENTS.md": "two " * 4200}),
@@ -149,7 +190,8 @@ def test_advice_is_given_only_on_request(project, check, files):
         ("duplicate-text", {f".cursor/rules/{name}.mdc": ALWAYS + PASSAGE for name in "abcd"}),
         ("misread", {f".claude/rules/{name}.md": "---\nglobs: '*.md'\n---\nText" for name in "abc"}),
         ("misread", {".kiro/steering/a.md": '---\napplyTo: "**/*.py"\n---\nText\n', "a.py": "\n"}),
-        ("dead-glob", {RULE: '---\npaths: ["**/*.rs", "**/*.go"]\n---\nText'}),
+        ("hidden-agents-md", {"CLAUDE.md": "Read AGENTS.md first.", "AGENTS.md": "Text"}),
+        ("hidden-agents-md", {"CLAUDE.md": "@AGENTS.md", "AGENTS.md": PASSAGE * 4, "src/AGENTS.md": "Text"}),
         ("broken-link", {RULE: "[a](a/a.ts)", ".claude/rules/y.md": "[b](b/b.ts)"}),
         ("hidden-agents-md", {"CLAUDE.md": "Be kind.", "AGENTS.md": "One", "src/AGENTS.md": "Two"}),
         (
@@ -183,7 +225,7 @@ def test_a_broken_import_of_what_is_loaded_anyway_is_advice(project, header, exp
     assert checks(project, with_advice=True) == ["broken-import"]
 
 
-@pytest.mark.parametrize(("words", "expected"), [(500, ["hidden-agents-md"]), (2500, [])])
-def test_a_whole_guide_is_the_clients_own_version_beside_a_far_longer_file(project, words, expected):
+@pytest.mark.parametrize(("words", "expected"), [(50, ["hidden-agents-md"]), (500, [])])
+def test_only_a_stub_hides_a_file_by_mistake(project, words, expected):
     assert checks(project, {"CLAUDE.md": "one " * words, "AGENTS.md": "two " * 7000}) == expected
     assert checks(project, with_advice=True) == ["hidden-agents-md"]

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from mcp_memory.errors import GitFailed
 from mcp_memory.lint import (
+    dead_globs,
     duplicates,
     examples,
     guards,
@@ -50,7 +51,7 @@ CHECKS = {
     "unreadable": Check(scoping.unreadable, "A rule file or the config cannot be used."),
     "misread": Check(misread.misread, "A rule's client reads its frontmatter or globs differently than meant."),
     "never-loaded": Check(scoping.never_loaded, "A file looks like a rule, but has a name that its client skips."),
-    "dead-glob": Check(scoping.dead_globs, "A glob matches no file."),
+    "dead-glob": Check(dead_globs.dead_globs, "A glob matches no file."),
     "hidden-agents-md": Check(
         hidden_agents.hidden_agents_md, "A CLAUDE.md keeps Claude Code from loading an AGENTS.md."
     ),

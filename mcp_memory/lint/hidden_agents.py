@@ -16,10 +16,8 @@ from mcp_memory.rules.record import RuleFile
 _EXAMPLES = 3
 # A file that repeats all but this share of the passages is taken for a copy.
 _MAX_UNSEEN_SHARE = 0.25
-# A hider of this length, and at least half that of the file beside it, is taken for the client's own version of it.
-_MIN_OWN_VERSION_CHARS = 1500
-# One of this length is a whole guide, however long the file beside it.
-_WHOLE_GUIDE_CHARS = 8000
+# A hider that says more than this is taken for the client's own guide.
+_MAX_STUB_CHARS = 500
 
 
 def hidden_agents_md(checkout: Checkout) -> Iterator[Fault]:
@@ -37,7 +35,12 @@ def _hidden_from(checkout: Checkout, dialect: Dialect, hiding: Hiding) -> Iterat
     if is_the_custom:
         pointed_to &= {hiding.hidden}
     for hider, rules in _hidden_by(checkout, hiding, own_files).items():
-        meant = [rule for rule in rules if rule.file.path in pointed_to or _is_meant(checkout, hiding, rule, own)]
+        meant = rules
+        base = next(rule.base for rule in checkout.rules if rule.file.path == hider)
+        if _is_a_stub(hiding, base, own):
+            # A stub is there to hand over the file beside it, which a mention does not do.
+            reached = pointed_to - {join(base, hiding.hidden)}
+            meant = [rule for rule in rules if rule.file.path in reached or _is_meant(checkout, hiding, rule, own)]
         if overlooked := [rule for rule in rules if rule not in meant]:
             yield _fault(hiding, hider, overlooked)._replace(subject=hiding.hidden)
         if meant:
@@ -73,15 +76,19 @@ def _named_by(rule: Rule, hiding: Hiding, paths: list[str]) -> set[str]:
     return named.intersection(paths)
 
 
+def _is_a_stub(hiding: Hiding, base: str, own: list[Rule]) -> bool:
+    """Whether the folder's hider, with what it imports, says next to nothing of its own."""
+    guides = [rule for rule in own if rule.base == base and (rule.file.is_folder_rule or rule.file.importer)]
+    own_chars = sum(len(rule.text) for rule in guides if not rule.file.real.endswith(hiding.hidden))
+    return own_chars <= _MAX_STUB_CHARS
+
+
 def _is_meant(checkout: Checkout, hiding: Hiding, rule: Rule, own: list[Rule]) -> bool:
-    """Whether it is a skill's, only sends other tools to the client's file, or has a version for the client."""
+    """Whether it is a skill's, or only sends other tools to the client's file."""
     if checkout.is_in_a_skill(rule.file.path):
         return True
-    own_chars = sum(len(other.text) for other in own if other.base == rule.base and other.file.is_folder_rule)
-    if own_chars and hiding.hider in rule.text:
-        return True
-    enough = max(_MIN_OWN_VERSION_CHARS, len(rule.text) / 2)
-    return own_chars >= min(enough, _WHOLE_GUIDE_CHARS)
+    has_own_file = any(other.base == rule.base and other.file.is_folder_rule for other in own)
+    return has_own_file and hiding.hider in rule.text and len(rule.text) <= _MAX_STUB_CHARS
 
 
 def _gets_them_anyway(checkout: Checkout, hiding: Hiding) -> bool:

@@ -4,9 +4,13 @@ from collections.abc import Iterator
 
 from mcp_memory.errors import Unreadable
 from mcp_memory.lint.checkout import Checkout, Fault, Rule
-from mcp_memory.repo.scope import folder_scope, parent
+from mcp_memory.repo.globs import GITIGNORE, compile_globs
+from mcp_memory.repo.scope import Target, folder_scope, holds, match, parent
 from mcp_memory.rules import quirks
 from mcp_memory.rules.dialects import DIALECTS, FALLBACK, SCOPE_KEYS
+
+# Globs that cover this share of the files would bring their rule into most sessions.
+_WIDE_SHARE = 0.25
 
 
 def misread(checkout: Checkout) -> Iterator[Fault]:
@@ -22,7 +26,7 @@ def misread(checkout: Checkout) -> Iterator[Fault]:
 def _in_rule_folder(checkout: Checkout, rule: Rule) -> Iterator[Fault]:
     # A habit that runs through many files is one fault.
     for quirk in quirks.find(rule.dialect, rule.head, rule.text):
-        is_moot = rule.file.is_automatic and _is_meant_for_every_file(rule)
+        is_moot = rule.file.is_automatic and (_is_meant_for_every_file(rule) or _is_widened_little(checkout, rule))
         yield Fault(rule.file.real, quirk.line, quirk.cause, quirk.fix, subject=quirk.cause, is_advice=is_moot)
     if rule.dialect.file_quirks:
         # These only give a rule to a few files more than were meant.
@@ -37,6 +41,20 @@ def _is_meant_for_every_file(rule: Rule) -> bool:
     except Unreadable:
         return False
     return any(glob.text in ("*", "**", "**/*") for glob in globs) and rule.file.scope == folder_scope(rule.base)
+
+
+def _is_widened_little(checkout: Checkout, rule: Rule) -> bool:
+    """Whether the header says "always", beside globs that would load the rule most of the time anyway."""
+    if not quirks.says_always(rule.dialect, rule.head) or not rule.text.startswith("---"):
+        return False
+    try:
+        globs = [(glob.text, glob.line) for glob in rule.head.globs(*SCOPE_KEYS)]
+        scope = compile_globs(globs, rule.base, GITIGNORE)
+    except Unreadable:
+        return False
+    paths = [path for path in checkout.paths if holds(rule.base, path)]
+    covered = [path for path in paths if match(scope, Target(path))]
+    return len(covered) >= _WIDE_SHARE * len(paths)
 
 
 def _in_lone_file(checkout: Checkout, rule: Rule) -> Iterator[Fault]:

@@ -23,6 +23,7 @@ class _Mention(NamedTuple):
     line: int
     written: str
     beside: tuple[str, ...]  # all the paths in its paragraph
+    rule_text: str
 
 
 class _Past:
@@ -63,9 +64,16 @@ def stale_references(checkout: Checkout) -> Iterator[Fault]:
 
 def _is_meant(past: _Past, mention: _Mention, path: str, new: str | None) -> bool:
     """An author who knows of a rename gives the new name too."""
-    if new:
-        return any(f"/{new}".endswith(f"/{other}") for other in mention.beside) and past.explains(mention, path)
+    if new and not _gives_new_name(mention, new):
+        return False
     return past.explains(mention, path)
+
+
+def _gives_new_name(mention: _Mention, new: str) -> bool:
+    """In full anywhere in the rule, or by its end in the same paragraph."""
+    if re.search(rf"(?<![\w./-]){re.escape(new)}(?![\w-])", mention.rule_text):
+        return True
+    return any(f"/{new}".endswith(f"/{other}") for other in mention.beside)
 
 
 def _fault(checkout: Checkout, mention: _Mention, path: str, new: str | None) -> Fault:
@@ -102,4 +110,4 @@ def _paths_in_code(rule: Rule) -> Iterator[_Mention]:
         beside = tuple(_PATH_IN_CODE.findall(text))
         for found, line in matches_with_lines(_PATH_IN_CODE, text, first_line):
             if not text.startswith("](", found.end()) and not Surroundings.around(found).says_it_is_gone:
-                yield _Mention(rule.file.real, line, found[1], beside)
+                yield _Mention(rule.file.real, line, found[1], beside, rule.text)

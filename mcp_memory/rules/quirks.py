@@ -29,14 +29,14 @@ def find(dialect: Dialect, header: Header, text: str) -> list[Quirk]:
 
 
 def _borrowed_keys(dialect: Dialect, header: Header, scope_fields: list[HeaderField]) -> Iterator[Quirk]:
-    if any(field.key == dialect.scope_key for field in scope_fields) or _says_always(dialect, header):
+    if any(field.key == dialect.scope_key for field in scope_fields) or says_always(dialect, header):
         return
     for field in scope_fields:
         if field.globs():
             yield Quirk(field.line, f"The client ignores `{field.key}:`, so the scope is lost", _key_fix(dialect))
 
 
-def _says_always(dialect: Dialect, header: Header) -> bool:
+def says_always(dialect: Dialect, header: Header) -> bool:
     """Then the header is shared between tools, and each has been told what its author wants of it."""
     if not dialect.always:
         return False

@@ -69,12 +69,12 @@ def test_explain_names_it(orchard, scoped):
 
 def test_lint_checks_its_files(orchard, scoped):
     orchard.write(".quince/rules/borrowed.md", "---\npaths: src/*.py\n---\nText\n")
-    orchard.write(".quince/rules/dead.md", "---\nonlyFor: src/*.go\n---\nText\n")
+    orchard.write(".quince/rules/dead.md", "---\nonlyFor: srcs/*.py\n---\nText\n")
     orchard.write(".quince/rules/long.md", "word " * 30)
     orchard.write(".quince/rules/plain.txt", "Text\n")
     assert findings(orchard, scoped) == [
         (".quince/rules/borrowed.md", "misread", "Write `onlyFor:`"),
-        (".quince/rules/dead.md", "dead-glob", "Correct or remove it"),
+        (".quince/rules/dead.md", "dead-glob", "Correct or remove it; src exists"),
         (".quince/rules/long.md", "size-cap", "Split the file"),
         (".quince/rules/plain.txt", "never-loaded", "Rename or move it"),
     ]
