@@ -52,7 +52,7 @@ def test_an_approved_note_is_offered_renewal_only_once_it_needs_it(project, agen
 def test_an_approval_advises_renewal_only_where_that_can_work(project, agent, cited):
     project.write("a/x.py", CHANGED)
     assert "run `renew`" in " ".join(agent.person.approve(cited).remarks)
-    (project.root / "a/x.py").unlink()
+    project.write("a/x.py", "other = 1\n")
     assert "`edit --evidence`" in " ".join(agent.person.approve(cited).remarks)
 
 
