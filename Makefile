@@ -61,7 +61,7 @@ else
 endif
 
 browser: $(INSTALLED) ## drive the review page in headless Chromium
-	$(BIN)/python -m pytest -rs e2e/page
+	$(BIN)/python -m pytest $(PYTEST_ARGS) -rs e2e/page
 
 mutants: $(INSTALLED) ## take out each scope and privacy check, and see the leak test fail
 	$(BIN)/python -m scripts.mutants

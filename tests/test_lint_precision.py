@@ -103,8 +103,8 @@ def test_a_glob_whose_folder_moved_is_advice_beside_one_that_matches(project):
 @pytest.mark.parametrize(
     ("path", "glob", "sign"),
     [
-        (RULE, r"**/\*.ts", "it is malformed"),
-        (RULE, "**/*.{ts}", "it is malformed"),
+        (RULE, r"**/\*.ts", "it is malformed at “\\*”"),
+        (RULE, "**/*.{ts}", "it is malformed at “{ts}”"),
         (RULE, "**/*.js", "it once matched web/src/old.js"),
         (RULE, "web/srcs/*.ts", "web/src exists"),
         (RULE, "src/*.ts", "web/src exists"),
@@ -160,6 +160,8 @@ def test_what_is_sound_is_not_even_advice(project, files):
         ("secret", {"AGENTS.md": f"The password is {CHOSEN}", "seed.py": f"make_user('{CHOSEN}')"}),
         ("secret", {"AGENTS.md": f"```\nDB_PASSWORD={CHOSEN}\n```"}),
         ("broken-link", {"AGENTS.md": "Example: [schema](prisma/schema.prisma)"}),
+        ("broken-link", {"AGENTS.md": "Read any [examples](./examples/)."}),
+        ("secret", {"AGENTS.md": 'Run `publish --token "$$REGISTRY_API_TOKEN"`.'}),
         ("broken-link", {"AGENTS.md": "[the client](../client/README.md)"}),
         ("broken-link", {"skills/a/SKILL.md": "Text", "skills/a/AGENTS.md": "[it](gone.md)"}),
         ("broken-import", {"CLAUDE.md": "@~/.claude/mine.md"}),
@@ -192,6 +194,7 @@ def test_advice_is_given_only_on_request(project, check, files):
         ("misread", {".kiro/steering/a.md": '---\napplyTo: "**/*.py"\n---\nText\n', "a.py": "\n"}),
         ("hidden-agents-md", {"CLAUDE.md": "Read AGENTS.md first.", "AGENTS.md": "Text"}),
         ("hidden-agents-md", {"CLAUDE.md": "@AGENTS.md", "AGENTS.md": PASSAGE * 4, "src/AGENTS.md": "Text"}),
+        ("broken-link", {"AGENTS.md": "[a](made/a.md), [b](made/b.md)", "docs/a.md": "", "docs/b.md": ""}),
         ("broken-link", {RULE: "[a](a/a.ts)", ".claude/rules/y.md": "[b](b/b.ts)"}),
         ("hidden-agents-md", {"CLAUDE.md": "Be kind.", "AGENTS.md": "One", "src/AGENTS.md": "Two"}),
         (

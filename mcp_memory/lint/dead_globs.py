@@ -35,8 +35,10 @@ class _Evidence:
     def against(self, rule: Rule, patterns: list[Pattern]) -> str | None:
         """`patterns` are those of one glob."""
         glob = patterns[0].text
-        if _MALFORMED.search(glob) or len(split_outside_braces(glob)) > 1:
-            return "it is malformed"
+        if stray := _MALFORMED.search(glob):
+            return f"it is malformed at “{stray[0]}”"
+        if len(split_outside_braces(glob)) > 1:
+            return "it is malformed at a comma"
         for pattern in patterns:
             for folder in self._stand_ins(rule, pattern.prefix):
                 if self._would_match_in(folder, pattern):

@@ -47,22 +47,30 @@ def _fault(checkout: Checkout, link: _Link, gone: set[str]) -> Fault:
         return fault._replace(fix=f"It is now {new}", subject=new)
     if _HOST_AND_PATH.match(link.written):
         return fault._replace(fix="If it is a web address, write https:// before it")
-    if posixpath.splitext(target)[1] and (meant := missing.namesake(checkout, target)):
-        return fault._replace(fix=f"{fault.fix}; {meant} exists", subject=meant, is_advice=link.is_example)
+    meant = missing.namesake(checkout, target) if posixpath.splitext(target)[1] else None
+    subject = _subject(checkout, link, target, gone, meant)
+    if meant:
+        return fault._replace(fix=f"{fault.fix}; {meant} exists", subject=subject, is_advice=link.is_example)
     if target in gone:
-        return fault._replace(subject=missing.first_missing(checkout, target))
-    subject = target
-    if link.rule.is_in_rule_folder:
-        # Rules that link to what was never here were copied from another project, and that is one fault.
-        subject = f"/{link.rule.dialect.name}/{link.rule.base}"
+        return fault._replace(subject=subject)
     return fault._replace(subject=subject, is_advice=_may_mean_no_file_here(checkout, link))
 
 
+def _subject(checkout: Checkout, link: _Link, target: str, gone: set[str], meant: str | None) -> str:
+    """Links with one subject are one fault, as are all those into one absent folder."""
+    absent = missing.first_missing(checkout, target)
+    if meant and absent == target:
+        return meant
+    if link.rule.is_in_rule_folder and target not in gone:
+        # Rules that link to what was never here were copied from another project.
+        return f"/{link.rule.dialect.name}/{link.rule.base}"
+    return absent
+
+
 def _may_mean_no_file_here(checkout: Checkout, link: _Link) -> bool:
-    """As an example, a page of a web site, or a file of a checkout beside this one does."""
+    """As an example does, a web page, a folder that may be made one day, or a file of a checkout beside this one."""
     has_ending = bool(posixpath.splitext(link.written)[1])
-    is_page = not has_ending and not link.written.endswith("/")
-    return link.is_example or is_page or missing.is_outside(from_git_root(checkout.repo, link.places[0]))
+    return link.is_example or not has_ending or missing.is_outside(from_git_root(checkout.repo, link.places[0]))
 
 
 def _links_to_files(checkout: Checkout, rule: Rule) -> Iterator[_Link]:
