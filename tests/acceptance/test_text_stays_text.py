@@ -30,7 +30,7 @@ def test_no_command_prints_an_escape(project):
 @pytest.mark.parametrize("folder", ["::warning file=x::oops", " ::error::", "a/##[error]", "##vso[task.complete]"])
 def test_a_folders_name_is_no_command_to_a_build_service(project, folder):
     project.write(f"{folder}/.cursor/rules/r.mdc", "---\nglobs: gone/*.ts\n---\nA rule.")
-    finding, _ = project.cli("lint").stdout.splitlines()
+    finding, _ = project.cli("lint", "--advice").stdout.splitlines()
     assert not finding.lstrip().startswith("::")
     assert "##" not in finding
 
