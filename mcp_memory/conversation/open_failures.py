@@ -5,13 +5,13 @@ from mcp_memory.conversation.fixes import failure_key, telling_calls
 from mcp_memory.conversation.state import Conversation, Failure
 from mcp_memory.conversation.tool_call import ToolCall
 from mcp_memory.notes import credentials
+from mcp_memory.notes.credentials.blanking import start_to_blank
 from mcp_memory.repo.scope import Target
 
 _MAX_OPEN = 20
 _MAX_LOCATIONS = 12
 _COMMAND_CHARS = 100
 _ERROR_CHARS = 200
-_CHARS_BLANKED = 1000
 
 
 def note_failure(conversation: Conversation, tool_call: ToolCall, locations: list[Target]) -> Failure | None:
@@ -35,8 +35,6 @@ def command_name(tool_call: ToolCall) -> str:
 
 
 def safe_error(tool_call: ToolCall) -> str:
-    line = failures.telling_line(tool_call.event.output)
-    if len(line) > _CHARS_BLANKED:
-        line = line[:_CHARS_BLANKED].rpartition(" ")[0]  # half a secret would not be recognised
+    line = start_to_blank(failures.telling_line(tool_call.event.output))
     given = arguments.doubtful(tool_call.event.command, tool_call.script)
     return credentials.blanked(line, given)[:_ERROR_CHARS]

@@ -4,21 +4,18 @@ import re
 from collections.abc import Callable, Sequence
 
 from mcp_memory.notes import credentials
-from mcp_memory.notes.credentials.blanking import BLANK
+from mcp_memory.notes.credentials.blanking import BLANK, start_to_blank
 from mcp_memory.notes.record import Note
 from mcp_memory.notes.redaction import redact
 from mcp_memory.text.characters import one_line, visible
 
-_CHARS_BLANKED = 1000
 _KEPT_CHARS = 200
 _SHARE_THAT_ECHOES = 0.5
 _WORD = r"\w{3,}"
 
 
 def of_question(query: str) -> str:
-    line = one_line(visible(query))
-    if len(line) > _CHARS_BLANKED:
-        line = line[:_CHARS_BLANKED].rpartition(" ")[0]  # half a secret would not be recognised
+    line = start_to_blank(one_line(visible(query)))
     line = of_error(credentials.blanked(line))
     if not line or credentials.find(line):
         return BLANK

@@ -49,6 +49,14 @@ _MIN_MIXED_CHARS = 6
 _MIN_DIGITS = 8
 _MIN_RANDOM_CHARS = 12
 _MIN_CHARS_INSIDE_A_WORD = 5  # a shorter value would be found in other words
+_CHARS_BLANKED = 1000
+
+
+def start_to_blank(line: str) -> str:
+    """A long line is cut between words, since half a secret would not be recognised."""
+    if len(line) <= _CHARS_BLANKED:
+        return line
+    return line[:_CHARS_BLANKED].rpartition(" ")[0]
 
 
 def blanked(line: str, known: Iterable[str] = ()) -> str:
