@@ -41,7 +41,7 @@ def _notes_by_scope(workspace: Workspace) -> Counter[Scope]:
     renames = workspace.index.renames()
     counts: Counter[Scope] = Counter()
     for record in records.everything(workspace).records:
-        if record.is_current and not record.entry.note.closes and not records.is_withheld(workspace, record):
+        if records.is_for_agents(workspace, record):
             counts[with_new_names(record.entry.scope, renames)] += 1
     return counts
 

@@ -144,6 +144,6 @@ def _never_shown(workspace: Workspace, notes: list[Record]) -> Iterator[UnshownN
     uses = workspace.activity.read()
     for record in notes:
         note = record.entry.note
-        is_for_agents = record.is_current and not records.is_withheld(workspace, record) and not note.closes
+        is_for_agents = records.is_for_agents(workspace, record)
         if is_for_agents and note.kind != Kind.TASK and uses[note.id].first_turn is None:
             yield UnshownNote(note.id, note.title, max(0, days_between(note.day, workspace.today)))

@@ -46,6 +46,11 @@ def is_withheld(workspace: Workspace, record: Record) -> bool:
     return not all(audience.may_read(record.privacy) for audience in audiences)
 
 
+def is_for_agents(workspace: Workspace, record: Record) -> bool:
+    """Whether an agent that works in its scope gets it."""
+    return record.is_current and not record.entry.note.closes and not is_withheld(workspace, record)
+
+
 def committed(workspace: Workspace) -> list[Record]:
     """The working tree's notes as a clone would see them: no local note replaces or retires one."""
     selection = workspace.index.notes().keeping(lambda entry: entry.place == Place.TRACKED)
