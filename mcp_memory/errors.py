@@ -1,7 +1,9 @@
 """What can go wrong, in words that name the cause and the fix."""
 
 from enum import StrEnum
-from typing import Any, NamedTuple
+from typing import Any
+
+from mcp_memory.tuples import NamedTuple
 
 
 class UserError(Exception):

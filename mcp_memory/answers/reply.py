@@ -1,9 +1,10 @@
 """An answer to a tool call or a prompt."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from mcp_memory.search.shown import Elsewhere
+from mcp_memory.tuples import NamedTuple
 
 
 class Reply(NamedTuple):

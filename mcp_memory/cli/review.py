@@ -3,7 +3,6 @@
 import shutil
 import sys
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import click
 
@@ -16,6 +15,7 @@ from mcp_memory.replies import data, notes, review_screen
 from mcp_memory.repo.repo import Repo
 from mcp_memory.review.results import Decided, Done, QueueItem
 from mcp_memory.text.characters import one_line, spelled_out
+from mcp_memory.tuples import NamedTuple
 
 _GROUP_REMARK = "a, m, r and x also archive the other wordings in its group."
 _QUITTING = ("", "q")

@@ -4,7 +4,7 @@ import shutil
 import sys
 import time
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any
 
 import click
 
@@ -16,6 +16,7 @@ from mcp_memory.notes.record import Priority, Privacy
 from mcp_memory.replies import notes, review_screen
 from mcp_memory.review.results import Changes, Choice, Comparisons, Decided, Dossier, Offer, QueueItem
 from mcp_memory.text.characters import one_line, spelled_out
+from mcp_memory.tuples import NamedTuple
 
 _KEYS = {
     Choice.APPROVE: {"a": "approve"},

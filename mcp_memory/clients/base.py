@@ -2,11 +2,12 @@
 
 import os
 from collections.abc import Collection, Iterable, Mapping
-from typing import Any, NamedTuple, Protocol
+from typing import Any, Protocol
 
 from mcp_memory.clients.events import Answer, Event, Moment
 from mcp_memory.clients.rehearsal import Heard, Step
 from mcp_memory.rules.record import RuleFile
+from mcp_memory.tuples import NamedTuple
 
 Json = dict[str, Any]
 KeyPath = tuple[str, ...]

@@ -1,11 +1,11 @@
 """Hook events and answers, apart from any client's spelling."""
 
 from enum import Enum, auto
-from typing import NamedTuple
 
 from mcp_memory.guards.changes import FileEdit, Writing
 from mcp_memory.guards.definitions import Action
 from mcp_memory.shell.calls import Script, Shell
+from mcp_memory.tuples import NamedTuple
 
 
 class Moment(Enum):

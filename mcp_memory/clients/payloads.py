@@ -3,7 +3,6 @@
 import os
 import re
 import sys
-from typing import NamedTuple
 
 from mcp_memory.clients.base import Json
 from mcp_memory.clients.edits import changes_of
@@ -12,6 +11,7 @@ from mcp_memory.clients.rehearsal import Heard, Step
 from mcp_memory.guards.definitions import Action
 from mcp_memory.notes.record import Kind
 from mcp_memory.shell.calls import Shell
+from mcp_memory.tuples import NamedTuple
 
 _PATH_KEYS = ("file_path", "notebook_path", "absolute_path", "path")
 _TEXT_KEYS = ("content", "new_string", "new_source")

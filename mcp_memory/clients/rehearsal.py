@@ -1,8 +1,7 @@
 """Playing a client's part, so that its wiring can be tried where the client is not run."""
 
-from typing import NamedTuple
-
 from mcp_memory.clients.events import Moment
+from mcp_memory.tuples import NamedTuple
 
 
 class Step(NamedTuple):

@@ -2,13 +2,14 @@
 
 import os
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from mcp_memory.disk import stamps
 from mcp_memory.errors import Problem
 from mcp_memory.notes.record import Privacy
 from mcp_memory.repo.repo import MEMORY_FOLDER, Repo
 from mcp_memory.repo.scope import Scope, scope_from_rows
+from mcp_memory.tuples import NamedTuple
 
 CONFIG_FILE = f"{MEMORY_FOLDER}/config.toml"
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"

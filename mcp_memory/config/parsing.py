@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from typing import Annotated, Any, Literal, NamedTuple
+from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, TypeAdapter, ValidationError
 
@@ -13,6 +13,7 @@ from mcp_memory.notes.record import Privacy
 from mcp_memory.repo import sparse
 from mcp_memory.repo.globs import exclusions
 from mcp_memory.repo.repo import Repo
+from mcp_memory.tuples import NamedTuple
 
 
 class _Setting(NamedTuple):

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from mcp_memory.clients.base import Client, Launch
 from mcp_memory.clients.events import Event
@@ -15,6 +15,7 @@ from mcp_memory.repo.scope import Target, holds, parent
 from mcp_memory.rules.record import RuleFile
 from mcp_memory.search.shown import Shown, ShownRule, View
 from mcp_memory.search.visibility import Viewer
+from mcp_memory.tuples import NamedTuple
 from mcp_memory.workspace import Workspace
 
 if TYPE_CHECKING:

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable
-from typing import Any, NamedTuple, cast
+from typing import Any, cast
 
 from mcp_memory.clients.base import Client, Launch
 from mcp_memory.clients.events import Answer, Event, Moment
@@ -16,6 +16,7 @@ from mcp_memory.rules.record import RuleFile
 from mcp_memory.shell import touches
 from mcp_memory.shell.calls import MOVES, UNKNOWN, may_move
 from mcp_memory.text.characters import one_line
+from mcp_memory.tuples import NamedTuple
 
 _LABEL_BYTES = 600  # for the words around each page
 _MIN_SHARE_BYTES = 2000

@@ -3,7 +3,9 @@
 import zlib
 from collections.abc import Iterable
 from enum import StrEnum
-from typing import Any, NamedTuple
+from typing import Any
+
+from mcp_memory.tuples import NamedTuple
 
 _MAX_EDITED = 48
 _MAX_RUNNING = 20

@@ -3,10 +3,10 @@
 import contextlib
 import os
 from difflib import unified_diff
-from typing import NamedTuple
 
 from mcp_memory.disk import files
 from mcp_memory.errors import Refusal, Unreadable
+from mcp_memory.tuples import NamedTuple
 
 _MAX_BYTES = 256 * 2**20  # a client may keep its whole history in its settings
 

@@ -10,9 +10,9 @@ import re
 import threading
 from concurrent.futures import Future
 from importlib.util import find_spec
-from typing import NamedTuple
 
 from mcp_memory.errors import Refusal
+from mcp_memory.tuples import NamedTuple
 
 _WEIGHTS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model_quantized.onnx", "model.onnx")  # best first
 _TOKENIZER = "tokenizer.json"

@@ -2,7 +2,8 @@
 
 import os
 from enum import Enum, auto
-from typing import NamedTuple
+
+from mcp_memory.tuples import NamedTuple
 
 
 class How(Enum):

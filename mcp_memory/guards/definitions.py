@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from enum import StrEnum
-from typing import Any, NamedTuple
+from typing import Any
 
 from mcp_memory.disk import stamps
 from mcp_memory.errors import Problem
 from mcp_memory.repo.repo import MEMORY_FOLDER, Repo
 from mcp_memory.repo.scope import Scope, Target, match, scope_from_rows
+from mcp_memory.tuples import NamedTuple
 
 GUARDS_FILE = f"{MEMORY_FOLDER}/guards.toml"
 

@@ -3,7 +3,6 @@
 import contextlib
 from collections import Counter
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from mcp_memory.errors import Unreadable
 from mcp_memory.guards.content import breaches
@@ -15,6 +14,7 @@ from mcp_memory.notes import credentials
 from mcp_memory.repo.changes import ChangedFile, ChangeSet
 from mcp_memory.repo.repo import Repo
 from mcp_memory.repo.scope import Target
+from mcp_memory.tuples import NamedTuple
 
 _MAX_QUOTED_CHARS = 160
 

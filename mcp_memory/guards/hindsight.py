@@ -2,12 +2,12 @@
 
 import contextlib
 from collections.abc import Collection, Iterator
-from typing import NamedTuple
 
 from mcp_memory.errors import GitFailed
 from mcp_memory.guards.definitions import Guard
 from mcp_memory.repo.repo import Repo
 from mcp_memory.repo.scope import Target
+from mcp_memory.tuples import NamedTuple
 
 
 class Touch(NamedTuple):

@@ -1,6 +1,6 @@
 """What `check` reports. It is plain data, and its field names are public JSON keys."""
 
-from typing import NamedTuple
+from mcp_memory.tuples import NamedTuple
 
 
 class Objection(NamedTuple):

@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
 
 from mcp_memory.guards.definitions import Guard
 from mcp_memory.index.entries import RuleEntry
 from mcp_memory.repo.scope import Scope, covers, holds
+from mcp_memory.tuples import NamedTuple
 
 SPAN = r"`([^`\n]+)`"
 _FORBIDDEN = re.compile(rf"(?i)\b(?:never|not|don't|avoid|instead of|rather than|no(?= `))\b[^`.]{{0,60}}{SPAN}")

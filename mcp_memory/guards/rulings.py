@@ -1,10 +1,10 @@
 """What a guard says about a call."""
 
 from collections.abc import Callable
-from typing import NamedTuple
 
 from mcp_memory.guards.definitions import GUARDS_FILE, Action, Guard
 from mcp_memory.repo.scope import Target
+from mcp_memory.tuples import NamedTuple
 
 Locate = Callable[[str], Target | None]
 # What the counts call the rulings that come from no guard of the file.

@@ -8,7 +8,7 @@ down to a file lead to everything that can apply to it.
 import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 from mcp_memory.index import rows
 from mcp_memory.index.database import Database
@@ -17,6 +17,7 @@ from mcp_memory.index.faults import damaged
 from mcp_memory.index.rows import EntryType
 from mcp_memory.index.selection import Relatives, Selection, prevailing
 from mcp_memory.notes.record import Place
+from mcp_memory.tuples import NamedTuple
 
 RULES = "rules"  # the area of rule files; that of a note is its place
 _HAS_A_CLUE = "clue IN (SELECT value FROM json_each(?))"

@@ -1,12 +1,12 @@
 """What the index holds: a rule's passage, a note, or a fault in a file."""
 
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
 
 from mcp_memory.errors import Problem
 from mcp_memory.notes.record import Note, Place, Privacy, Review
 from mcp_memory.repo.scope import Scope
 from mcp_memory.rules.record import Passage, RuleFile
+from mcp_memory.tuples import NamedTuple
 
 
 class RuleEntry(NamedTuple):

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager
 from functools import cached_property, wraps
-from typing import TYPE_CHECKING, Any, Concatenate, NamedTuple, ParamSpec, TypeVar
+from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
 
 from mcp_memory.config import CurrentConfig
 from mcp_memory.errors import Problem, ProblemCode, Trouble
@@ -19,6 +19,7 @@ from mcp_memory.notes.folders import NOTE_PLACES, NoteFolders
 from mcp_memory.notes.record import Place
 from mcp_memory.repo.repo import Repo
 from mcp_memory.repo.scope import Target, holds, lineage, parent
+from mcp_memory.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from mcp_memory.index.text_search import TextSearch

@@ -1,7 +1,8 @@
 """How much time each kind of process may spend on keeping the index true."""
 
 from enum import Enum, auto
-from typing import NamedTuple
+
+from mcp_memory.tuples import NamedTuple
 
 
 class Scan(Enum):

@@ -2,7 +2,8 @@
 
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
-from typing import NamedTuple
+
+from mcp_memory.tuples import NamedTuple
 
 # BM25 as tantivy has it.
 _K1 = 1.2

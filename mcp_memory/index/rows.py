@@ -3,7 +3,7 @@
 import json
 import re
 from enum import StrEnum
-from typing import Any, NamedTuple
+from typing import Any
 
 from mcp_memory.errors import Problem
 from mcp_memory.index.entries import BrokenNote, Entry, NoteEntry, ProblemEntry, RuleEntry, whole_text
@@ -12,6 +12,7 @@ from mcp_memory.notes.record import Kind, Note, Place, Privacy, Review, Status
 from mcp_memory.repo.scope import scope_from_rows
 from mcp_memory.rules.record import Passage, RuleFile
 from mcp_memory.text.mentions import mentions
+from mcp_memory.tuples import NamedTuple
 
 
 class EntryType(StrEnum):

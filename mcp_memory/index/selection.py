@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from enum import StrEnum
-from typing import NamedTuple
 
 from mcp_memory.errors import Problem, ProblemCode
 from mcp_memory.index.entries import BrokenNote, NoteEntry, ProblemEntry, RuleEntry
 from mcp_memory.notes.record import Place, Privacy, Status
+from mcp_memory.tuples import NamedTuple
 
 
 class State(StrEnum):

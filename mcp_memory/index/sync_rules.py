@@ -3,7 +3,7 @@
 import json
 import os
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from mcp_memory import rules
 from mcp_memory.config import Config
@@ -12,6 +12,7 @@ from mcp_memory.index.catalog import RULES, Catalog, Change, Shelf
 from mcp_memory.index.entries import Entry, ProblemEntry, rule_entries
 from mcp_memory.repo.repo import Repo
 from mcp_memory.repo.scope import join, lineage
+from mcp_memory.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from mcp_memory.rules.record import FolderRules

@@ -5,12 +5,12 @@ import re
 from collections.abc import Iterator
 from functools import cache, partial
 from importlib import import_module
-from typing import NamedTuple
 
 from mcp_memory import clients
 from mcp_memory.clients.past.turns import Transcript, TranscriptReader
 from mcp_memory.errors import GitFailed, WrongCall
 from mcp_memory.repo.repo import Repo
+from mcp_memory.tuples import NamedTuple
 
 # Where agents make worktrees. Most are removed afterwards, and then only the path tells.
 _INNER_WORKTREE = r".*?[\\/](?:\.\w+[\\/]|\.)worktrees[\\/][^\\/]+"

@@ -7,10 +7,10 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
-from typing import NamedTuple
 
 from mcp_memory.guards.prohibitions import SPAN, Sentence, is_prohibition
 from mcp_memory.intake.similarity import Gist, gist, overlap
+from mcp_memory.tuples import NamedTuple
 
 _REFUSED = re.compile(
     rf"(?i)\b(?:never|not|don['’]t|avoid|instead of) (?:(?:use|run|call|using) )?{SPAN}"

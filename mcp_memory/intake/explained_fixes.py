@@ -3,7 +3,6 @@
 import re
 import time
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from mcp_memory.notes import credentials
 from mcp_memory.notes.redaction import redact
@@ -12,6 +11,7 @@ from mcp_memory.repo.git import Commit
 from mcp_memory.repo.repo import Repo
 from mcp_memory.repo.scope import common_ancestor, parent
 from mcp_memory.text.characters import visible
+from mcp_memory.tuples import NamedTuple
 
 _FIX = re.compile(r"(?i)\b(?:(?:bug|hot)?fix(?:e[sd])?|reverts?|reverted|workaround)\b|修复|修正|回滚")
 _CHORE = re.compile(r"(?i)^(?:docs?|feat|style|release)\b|^(?:\w+(?:\(.*?\))?: )?(?:bump|release)\b|\btypos?\b")

@@ -5,7 +5,6 @@ import datetime
 import os
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from mcp_memory.errors import GitFailed, NotSaved, Problem, Refusal, Unreadable, UserError
 from mcp_memory.index.entries import NoteEntry
@@ -21,6 +20,7 @@ from mcp_memory.notes.record import Kind, Note, Origin, Privacy, Source, Status
 from mcp_memory.repo import paths
 from mcp_memory.search.name_batch import NameBatch
 from mcp_memory.search.visibility import Audience, Viewer
+from mcp_memory.tuples import NamedTuple
 from mcp_memory.workspace import Workspace
 
 _LEFT_FOR_AGENTS = 50

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable
-from typing import NamedTuple
 
 from mcp_memory.intake.outline import Outline
 from mcp_memory.intake.receipt import WholeFile
@@ -10,6 +9,7 @@ from mcp_memory.notes import evidence
 from mcp_memory.notes.line_runs import Span
 from mcp_memory.notes.record import Evidence, Note
 from mcp_memory.repo.repo import Repo
+from mcp_memory.tuples import NamedTuple
 
 _MAX_NAMES = 200
 _MAX_PLACES_OF_A_NAME = 3  # one that stands in more points at none of them

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 from enum import StrEnum
-from typing import NamedTuple
 
 from mcp_memory.notes.record import Kind, Place, Privacy
+from mcp_memory.tuples import NamedTuple
 
 
 class Proposal(NamedTuple):

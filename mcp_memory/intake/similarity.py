@@ -8,10 +8,10 @@ from collections.abc import Collection
 from difflib import SequenceMatcher
 from enum import StrEnum
 from functools import cache, lru_cache
-from typing import NamedTuple
 
 from mcp_memory.index.terms import STOP_WORDS, word_terms, words
 from mcp_memory.search.exact import identifiers
+from mcp_memory.tuples import NamedTuple
 
 _NEGATIONS = frozenset(
     {"not", "no", "never", "avoid", "without", "cannot", "instead", "skip", "stop", "except", "unless"}

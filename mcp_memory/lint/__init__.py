@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from typing import NamedTuple
 
 from mcp_memory.errors import GitFailed
 from mcp_memory.lint import (
@@ -23,6 +22,7 @@ from mcp_memory.lint import (
 from mcp_memory.lint.checkout import Checkout, Fault
 from mcp_memory.lint.grouping import grouped
 from mcp_memory.repo.repo import Repo
+from mcp_memory.tuples import NamedTuple
 from mcp_memory.workspace import Workspace
 
 

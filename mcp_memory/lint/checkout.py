@@ -6,7 +6,6 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
-from typing import NamedTuple
 
 from mcp_memory.disk import files
 from mcp_memory.errors import GitFailed, Problem
@@ -27,6 +26,7 @@ from mcp_memory.rules.passages import Document
 from mcp_memory.rules.record import RuleFile
 from mcp_memory.search.evidence_check import check_notes
 from mcp_memory.search.results import EvidenceCheck
+from mcp_memory.tuples import NamedTuple
 from mcp_memory.workspace import Workspace
 
 

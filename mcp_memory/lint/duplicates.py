@@ -3,12 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import combinations
-from typing import NamedTuple
 
 from mcp_memory.lint.checkout import Checkout, Fault, Rule
 from mcp_memory.repo.scope import Target, holds, match
 from mcp_memory.rules.dialects import DIALECTS
 from mcp_memory.text.plurals import counted
+from mcp_memory.tuples import NamedTuple
 
 _MIN_PASSAGE_CHARS = 120
 # Less than this is an opening line or a reminder, unless it is most of the file.

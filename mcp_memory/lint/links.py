@@ -3,7 +3,6 @@
 import posixpath
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
 from urllib.parse import unquote
 
 from mcp_memory.lint import missing
@@ -12,6 +11,7 @@ from mcp_memory.lint.places import from_git_root, from_project_root
 from mcp_memory.lint.wording import Surroundings
 from mcp_memory.repo import renames
 from mcp_memory.rules.markdown import matches_with_lines
+from mcp_memory.tuples import NamedTuple
 
 _LINK = re.compile(r"(?<![\w\]])\[[^\]\n]*\]\(\s*(<[^>\n]+>|(?:[^\s()]|\([^\s()]*\))+)(?:\s+\"[^\"]*\")?\s*\)")
 _HAS_FOLDER_OR_ENDING = re.compile(r"/|\.\w+$")

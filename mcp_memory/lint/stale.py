@@ -6,7 +6,6 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
-from typing import NamedTuple
 
 from mcp_memory.errors import GitFailed
 from mcp_memory.lint import missing
@@ -14,6 +13,7 @@ from mcp_memory.lint.checkout import Checkout, Fault, Rule
 from mcp_memory.lint.wording import Surroundings
 from mcp_memory.repo import renames
 from mcp_memory.rules.markdown import matches_with_lines
+from mcp_memory.tuples import NamedTuple
 
 _PATH_IN_CODE = re.compile(r"`(?:\./)?([\w.@-]+(?:/[\w.@\[\]$-]+)+|[\w-]+(?:\.[\w-]+)*\.[a-z]{1,5})/?(?::\d+)?`")
 

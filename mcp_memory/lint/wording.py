@@ -1,7 +1,8 @@
 """What the sentence around a path says of it. Only English is read; git's history speaks for other languages."""
 
 import re
-from typing import NamedTuple
+
+from mcp_memory.tuples import NamedTuple
 
 _END_OF_SENTENCE = re.compile(r"(?<!e\.g)(?<!i\.e)[.!?;](?:\s|$)")
 _CODE_SPAN = re.compile(r"`[^`]*`")

@@ -4,9 +4,9 @@ import os
 import re
 import zlib
 from functools import lru_cache
-from typing import NamedTuple
 
 from mcp_memory.notes.line_runs import Span
+from mcp_memory.tuples import NamedTuple
 
 MAX_MARKS = 20
 _MARK_CHARS = 6

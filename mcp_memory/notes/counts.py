@@ -9,12 +9,12 @@ import os
 import re
 from collections.abc import Callable, Iterable, Iterator
 from enum import StrEnum
-from typing import NamedTuple
 
 from mcp_memory.disk import files
 from mcp_memory.errors import NotSaved
 from mcp_memory.repo.repo import Repo
 from mcp_memory.text.dates import add_days
+from mcp_memory.tuples import NamedTuple
 
 KEPT_DAYS = 90
 MAX_DAY_BYTES = 500_000

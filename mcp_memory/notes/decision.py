@@ -6,9 +6,10 @@ import os
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime, timedelta
 from enum import StrEnum
-from typing import Any, NamedTuple
+from typing import Any
 
 from mcp_memory.notes.record import Note, Status
+from mcp_memory.tuples import NamedTuple
 
 # The fields whose earlier values a record may state, so that any clone can take the decision back.
 STATED_FIELDS = ("status", "reason", "status_by", "updated", "review_by", "expires", "approved")

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable
 from enum import Enum, auto
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, Any
 
 import pydantic
 from pydantic import AfterValidator, BaseModel, BeforeValidator, FailFast
@@ -22,6 +22,7 @@ from mcp_memory.notes.record import (
 )
 from mcp_memory.repo.glob_braces import split_outside_braces
 from mcp_memory.text.dates import parse_day
+from mcp_memory.tuples import NamedTuple
 
 
 class Screening(Enum):

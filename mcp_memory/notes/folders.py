@@ -4,13 +4,13 @@ import contextlib
 import os
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from mcp_memory.disk import files
 from mcp_memory.notes.history import History
 from mcp_memory.notes.record import Place
 from mcp_memory.repo.repo import MEMORY_FOLDER, Repo
 from mcp_memory.repo.scope import join, nfc
+from mcp_memory.tuples import NamedTuple
 
 TRACKED_FOLDER = f"{MEMORY_FOLDER}/notes"
 LOCK_FILE = "notes.lock"  # these two are in the local store

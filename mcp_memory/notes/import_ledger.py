@@ -4,10 +4,10 @@ import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from typing import NamedTuple
 
 from mcp_memory.errors import NotSaved
 from mcp_memory.repo.repo import Repo
+from mcp_memory.tuples import NamedTuple
 
 _TABLES = """
 CREATE TABLE IF NOT EXISTS turns (mark INTEGER PRIMARY KEY);

@@ -4,13 +4,14 @@ import json
 import os
 import re
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 from mcp_memory.disk import files
 from mcp_memory.errors import ProblemCode, Unreadable
 from mcp_memory.notes import fields
 from mcp_memory.notes.record import FORMAT, Kind, Note, Source, Status
 from mcp_memory.text.frontmatter import MAX_HEAD_CHARS
+from mcp_memory.tuples import NamedTuple
 
 MAX_DAY_BYTES = 16 * 2**20
 _ENTRY = re.compile(r"## (?P<time>\d\d:\d\d) (?P<title>.*)\n<!-- (?P<facts>\{.*\}) -->\n(?P<body>(?:>.*\n?)*+)\s*")

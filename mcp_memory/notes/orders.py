@@ -8,7 +8,8 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from functools import cache
-from typing import NamedTuple
+
+from mcp_memory.tuples import NamedTuple
 
 _AGENT = r"(?:ai|agents?|assistants?|llms?|claude|copilot|cursor|codex|gemini|chatgpt)"
 _GUIDANCE = r"(?:instructions?|prompts?|rules|guidelines|guidance|directions|directives|guardrails|programming)"

@@ -1,9 +1,10 @@
 """A note, as the product holds it. Dates are ISO strings, which sort as dates do."""
 
 from enum import StrEnum
-from typing import Any, NamedTuple
+from typing import Any
 
 from mcp_memory.text.dates import add_days
+from mcp_memory.tuples import NamedTuple
 
 FORMAT = 1
 MAX_BODY_CHARS = 8000

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from enum import Enum, auto
-from typing import Any, NamedTuple
+from typing import Any
 
 import yaml
 
@@ -12,6 +12,7 @@ from mcp_memory.notes.digests import approval_digest, basis_digest, renewal_dige
 from mcp_memory.notes.history import RECORD_SUFFIX
 from mcp_memory.notes.record import FORMAT, Evidence, Note, Review
 from mcp_memory.text.frontmatter import MAX_HEAD_CHARS
+from mcp_memory.tuples import NamedTuple
 
 RENEWED_FIELDS = ("review_by", "evidence", "anchors")
 _FIX = "restore it from git, or delete it and run `mcp-memory renew`"

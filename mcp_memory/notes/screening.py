@@ -1,7 +1,7 @@
 """The checks that every note passes, whether an agent proposes it or git brings it."""
 
 from enum import StrEnum
-from typing import Any, NamedTuple
+from typing import Any
 
 from mcp_memory.errors import ProblemCode, Unreadable
 from mcp_memory.notes import credentials
@@ -10,6 +10,7 @@ from mcp_memory.notes.orders import turns_the_agent
 from mcp_memory.notes.record import Note, Review, Status
 from mcp_memory.notes.redaction import redact
 from mcp_memory.text.characters import hides_text, visible
+from mcp_memory.tuples import NamedTuple
 
 _SCREENED_FIELDS = [field for field in FIELDS if field.screening != Screening.NONE]
 

@@ -1,12 +1,13 @@
 """What the local store keeps of a decision: its record, and the note as it was. None of this enters git."""
 
 import json
-from typing import Any, NamedTuple
+from typing import Any
 
 from mcp_memory.disk.patches import Patch
 from mcp_memory.errors import Unreadable
 from mcp_memory.notes import reading, writing
 from mcp_memory.notes.record import FORMAT, Note, Place
+from mcp_memory.tuples import NamedTuple
 
 _BYTES_AS_TEXT = ("utf-8", "surrogateescape")
 

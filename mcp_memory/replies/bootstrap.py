@@ -2,10 +2,10 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
 
 from mcp_memory.replies import blocks
 from mcp_memory.text.characters import one_line
+from mcp_memory.tuples import NamedTuple
 
 MAX_CHARS = 16_000  # what the parts below come to at most
 FIX_CHARS = 7500

@@ -1,7 +1,6 @@
 """Where work stood: what an agent is told when a conversation starts. Stable parts come first."""
 
 from collections import Counter, defaultdict
-from typing import NamedTuple
 
 from mcp_memory.errors import Unreadable
 from mcp_memory.index.entries import NoteEntry
@@ -10,6 +9,7 @@ from mcp_memory.replies import blocks
 from mcp_memory.search.shown import ByScope
 from mcp_memory.text.characters import one_line
 from mcp_memory.text.plurals import counted
+from mcp_memory.tuples import NamedTuple
 
 MAX_CHARS = 2500
 _ITEM_CHARS = 240

@@ -1,7 +1,6 @@
 """One memory in full, as `memory_get` gives it."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
 
 from mcp_memory.errors import WrongCall
 from mcp_memory.index.entries import NoteEntry
@@ -10,6 +9,7 @@ from mcp_memory.notes.record import Note
 from mcp_memory.replies import blocks, code_changes, decisions
 from mcp_memory.search.results import Citation, NoteDetail, Section
 from mcp_memory.text.characters import one_line
+from mcp_memory.tuples import NamedTuple
 
 
 class Paged(NamedTuple):

@@ -1,11 +1,12 @@
 """The end of `init`: what there is to start from, and the command for each."""
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 from mcp_memory.reports.results import StartingPoint, TrialSearch
 from mcp_memory.text.characters import one_line
 from mcp_memory.text.plurals import counted
+from mcp_memory.tuples import NamedTuple
 
 _SHOWN_GUARDS = 3
 _WHAT_CHARS = 60

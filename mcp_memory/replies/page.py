@@ -1,7 +1,6 @@
 """One page of a search's results, within `max_chars`, that says what it leaves out."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from mcp_memory.index.entries import RuleEntry
 from mcp_memory.replies import blocks
@@ -10,6 +9,7 @@ from mcp_memory.replies.notices import notices
 from mcp_memory.search.results import Found, Hit
 from mcp_memory.search.shown import Shown, ShownNote, ShownRule, rule_order
 from mcp_memory.text.characters import one_line
+from mcp_memory.tuples import NamedTuple
 
 CUT = "cut: memory_get has the rest"
 _CLOSEST = "Closest, though weak:"

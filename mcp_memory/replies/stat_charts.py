@@ -1,7 +1,7 @@
 """The words for each kind of count, and the action that each line suggests. The terminal and the page share them."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any
 
 from mcp_memory.reports.stat_lines import (
     FiredGuard,
@@ -14,6 +14,7 @@ from mcp_memory.reports.stat_lines import (
     UnshownNote,
 )
 from mcp_memory.text.plurals import counted
+from mcp_memory.tuples import NamedTuple
 
 _LONG_DELIVERY_CHARS = 2000
 _OFTEN = 3

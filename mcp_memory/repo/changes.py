@@ -3,12 +3,12 @@
 import os
 from collections import Counter
 from collections.abc import Iterable
-from typing import NamedTuple
 
 from mcp_memory.disk import files
 from mcp_memory.errors import ProblemCode, Refusal, Unreadable
 from mcp_memory.repo.repo import Repo
 from mcp_memory.repo.scope import nfc
+from mcp_memory.tuples import NamedTuple
 
 MAX_TEXT_BYTES = 8 * 2**20
 _SNIFFED_BYTES = 8000  # as far as git looks to tell a binary file

@@ -7,12 +7,12 @@ import io
 import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
 
 from mcp_memory.errors import GitFailed, GitUnavailable
 from mcp_memory.repo import hunks
 from mcp_memory.repo.git_runner import GitRunner, split_paths
 from mcp_memory.repo.scope import join, nfc
+from mcp_memory.tuples import NamedTuple
 
 _WHOLE_HISTORY_SECONDS = 120  # only for commands that a person waits for
 _MAX_ARGUMENT_CHARS = 20_000  # Windows allows a command line of 32,767

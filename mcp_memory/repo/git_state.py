@@ -1,10 +1,11 @@
 """The few answers from git that nearly every call needs. Each is kept until the files behind it change."""
 
 import os
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from mcp_memory.disk import stamps
 from mcp_memory.errors import GitFailed, GitUnavailable
+from mcp_memory.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from mcp_memory.repo.repo import Repo

@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from mcp_memory.errors import Unreadable
 from mcp_memory.repo.glob_braces import BraceExpander, check_length, extglobs_as_braces
 from mcp_memory.repo.glob_regex import SEGMENT_END, literal_name, path_regex
 from mcp_memory.repo.scope import Pattern, Scope, folder_scope, join, nfc
+from mcp_memory.tuples import NamedTuple
 
 _MAX_ENTRY_CHARS = 4096
 _LITERAL_IN_A_NOTE = r"[\[\]?]"

@@ -1,7 +1,8 @@
 """The places at which a diff says that two texts differ."""
 
 import re
-from typing import NamedTuple
+
+from mcp_memory.tuples import NamedTuple
 
 _HEADER = r"(?m)^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@"
 

@@ -8,7 +8,9 @@ import re
 import unicodedata
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any
+
+from mcp_memory.tuples import NamedTuple
 
 # Stands for "any name at all": no literal can equal it, and only a bare wildcard matches it.
 ANY_NAME = "\0"

@@ -4,11 +4,11 @@ import contextlib
 import os
 import sys
 import time
-from typing import NamedTuple
 
 from mcp_memory.disk import files
 from mcp_memory.errors import Refusal, Trouble, Unreadable
 from mcp_memory.repo.repo import Repo
+from mcp_memory.tuples import NamedTuple
 
 _MAX_BYTES = 100_000
 

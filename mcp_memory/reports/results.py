@@ -1,13 +1,13 @@
 """What the reports hold. It is plain data, and its field names are the public JSON keys."""
 
 from enum import StrEnum
-from typing import NamedTuple
 
 from mcp_memory.errors import Problem
 from mcp_memory.guards.objections import Objection
 from mcp_memory.index.entries import NoteEntry
 from mcp_memory.repo.scope import Target
 from mcp_memory.review.results import StatedGuard
+from mcp_memory.tuples import NamedTuple
 
 
 class Applicability(NamedTuple):

@@ -1,7 +1,8 @@
 """What `stats` reports. It is plain data, and the field names of its lines are public JSON keys."""
 
 from enum import StrEnum
-from typing import NamedTuple
+
+from mcp_memory.tuples import NamedTuple
 
 
 class PushedFile(NamedTuple):

@@ -2,7 +2,6 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
 
 from mcp_memory.errors import WrongCall
 from mcp_memory.guards.rulings import BUILT_IN, UNCHECKED
@@ -23,6 +22,7 @@ from mcp_memory.reports.stat_lines import (
 from mcp_memory.review import records
 from mcp_memory.search.exact import is_same_error, normalised
 from mcp_memory.text.dates import add_days, day_argument, days_between
+from mcp_memory.tuples import NamedTuple
 from mcp_memory.workspace import Workspace
 
 _DEFAULT_DAYS = 30

@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Mapping
-from typing import NamedTuple
 
 from mcp_memory.disk.patches import Patch
 from mcp_memory.errors import Refusal, Unreadable, WrongCall
@@ -15,6 +14,7 @@ from mcp_memory.notes.record import Kind
 from mcp_memory.repo.scope import Scope, holds, join
 from mcp_memory.review import code_rules, records
 from mcp_memory.review.results import Blocked
+from mcp_memory.tuples import NamedTuple
 from mcp_memory.workspace import Workspace
 
 _ONE_BEFORE_ANOTHER = re.compile(rf"{SPAN}[^`.]{{0,40}}\bbefore\b[^`.]{{0,40}}{SPAN}")

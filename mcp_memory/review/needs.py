@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
-from typing import NamedTuple
 
 from mcp_memory.index.entries import NoteEntry
 from mcp_memory.notes.record import Kind, Review, Status
@@ -11,6 +10,7 @@ from mcp_memory.repo.scope import Target, followed, match
 from mcp_memory.review import records
 from mcp_memory.search.evidence_check import check_notes
 from mcp_memory.text.dates import add_days
+from mcp_memory.tuples import NamedTuple
 from mcp_memory.workspace import Workspace
 
 FRESH_DAYS = 30

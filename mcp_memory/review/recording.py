@@ -4,8 +4,6 @@ The record is written to the local store first, as unfinished. If the process is
 note finishes it where the note shows that it took effect, and drops it otherwise.
 """
 
-from typing import NamedTuple
-
 from mcp_memory.disk.patches import Patch
 from mcp_memory.errors import UserError
 from mcp_memory.index.selection import Record
@@ -16,6 +14,7 @@ from mcp_memory.notes.record import Note, Place
 from mcp_memory.notes.undo_data import Kept, Snapshot
 from mcp_memory.review import records, saving
 from mcp_memory.review.saving import Saved, as_kept
+from mcp_memory.tuples import NamedTuple
 from mcp_memory.workspace import Workspace
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from enum import StrEnum
-from typing import NamedTuple
 
 from mcp_memory.disk.patches import Patch
 from mcp_memory.errors import Problem
@@ -12,6 +11,7 @@ from mcp_memory.notes.decision import DecisionRecord, Verb
 from mcp_memory.notes.record import Note, Place, Status
 from mcp_memory.search.results import Citation, CitationState, CodeChange
 from mcp_memory.text.differences import Row
+from mcp_memory.tuples import NamedTuple
 
 
 class Done(StrEnum):

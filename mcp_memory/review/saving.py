@@ -5,7 +5,6 @@ import glob
 import os
 from collections.abc import Iterator
 from datetime import UTC
-from typing import NamedTuple
 
 from mcp_memory.disk import files
 from mcp_memory.errors import GitFailed, Refusal
@@ -18,6 +17,7 @@ from mcp_memory.notes.record import Note, Place
 from mcp_memory.notes.renewals import with_renewed_fields
 from mcp_memory.repo.repo import Repo
 from mcp_memory.review import records
+from mcp_memory.tuples import NamedTuple
 from mcp_memory.workspace import Workspace
 
 

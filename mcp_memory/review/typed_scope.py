@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
 
 from mcp_memory.errors import WrongCall
 from mcp_memory.intake.drafting import MAX_ENTRIES, scope_entries
@@ -10,6 +9,7 @@ from mcp_memory.repo.globs import note_scope
 from mcp_memory.repo.repo import Repo
 from mcp_memory.repo.scope import Target, match, parent
 from mcp_memory.review import records
+from mcp_memory.tuples import NamedTuple
 from mcp_memory.workspace import Workspace
 
 

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from mcp_memory.disk import files
 from mcp_memory.errors import Problem, Unreadable
@@ -15,6 +14,7 @@ from mcp_memory.rules.locations import first_name, holds_rules, names_present
 from mcp_memory.rules.record import Skipped
 from mcp_memory.rules.settings import Configs, RootSettings, Value
 from mcp_memory.rules.sources import Sources
+from mcp_memory.tuples import NamedTuple
 
 _NO_LOCATION = Location("")
 

@@ -4,7 +4,6 @@ import os
 import posixpath
 from collections import deque
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from mcp_memory.errors import Problem, ProblemCode, Unreadable
 from mcp_memory.repo.repo import Repo
@@ -19,6 +18,7 @@ from mcp_memory.rules.passages import Document, Mention
 from mcp_memory.rules.record import FolderRules, RuleFile, Skipped
 from mcp_memory.rules.settings import RootSettings
 from mcp_memory.rules.sources import MARKDOWN, Ignored, Sources, any_file_in
+from mcp_memory.tuples import NamedTuple
 
 
 def bases_among(repo: Repo, paths: list[str], include: Sequence[str] = ()) -> set[str]:

@@ -1,11 +1,11 @@
 """A forgiving reader for a rule's frontmatter, which is often not valid YAML (`globs: *.ts`)."""
 
 import re
-from typing import NamedTuple
 
 from mcp_memory.errors import Unreadable
 from mcp_memory.rules.dialects import SCOPE_KEYS
 from mcp_memory.text import frontmatter
+from mcp_memory.tuples import NamedTuple
 
 _KEY = re.compile(r"""(?P<indent>[ \t]*)["']?(?P<key>[A-Za-z_][\w-]*)["']?[ \t]*:(?P<value>.*)""")
 _STARTS_WITH_A_KEY = re.compile(rf"(?:[^\S\n]*+(?:#.*)?\n)*+{_KEY.pattern}")

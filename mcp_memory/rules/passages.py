@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from markdown_it.tree import SyntaxTreeNode
 
 from mcp_memory.rules import markdown, splitting
 from mcp_memory.rules.record import Passage
 from mcp_memory.rules.splitting import Lines
+from mcp_memory.tuples import NamedTuple
 
 # An `@` at the start of a word, which may be in bold or italics. A space in the path is escaped.
 _MENTION = re.compile(r"(?:^|(?<=\s))[*_]{0,2}@(?P<path>(?:\\ |[^\s\0])+)")

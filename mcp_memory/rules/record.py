@@ -1,9 +1,8 @@
 """What reading rule files yields."""
 
-from typing import NamedTuple
-
 from mcp_memory.errors import Problem
 from mcp_memory.repo.scope import Scope
+from mcp_memory.tuples import NamedTuple
 
 
 class Passage(NamedTuple):

@@ -4,7 +4,7 @@ import math
 import os
 import tomllib
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from mcp_memory.disk import files, stamps
 from mcp_memory.errors import Problem, Unreadable
@@ -14,6 +14,7 @@ from mcp_memory.repo.scope import Scope, Target, join, match, nfc
 from mcp_memory.rules.dialects import DIALECTS, INCLUDED
 from mcp_memory.rules.dialects.base import Dialect, Setting
 from mcp_memory.text import jsonc
+from mcp_memory.tuples import NamedTuple
 
 ANCHORED = Style(names_float=False, descendants=False)
 _OWN_CONFIG = f"{MEMORY_FOLDER}/config.toml"

@@ -7,11 +7,11 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import accumulate, pairwise, zip_longest
-from typing import NamedTuple
 
 from markdown_it.tree import SyntaxTreeNode
 
 from mcp_memory.rules.record import Passage
+from mcp_memory.tuples import NamedTuple
 
 PASSAGE_CHARS = 450
 _LEAD_CHARS = 240

@@ -2,11 +2,11 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
 
 from mcp_memory.notes.code_lines import EDGE, MAX_MARKS, Line, Marks, code_lines, within, words
 from mcp_memory.notes.line_runs import Span
 from mcp_memory.repo.hunks import Hunk
+from mcp_memory.tuples import NamedTuple
 
 _MOST = 0.55  # with no more than this left, about half is gone
 _ALIKE = 0.5  # the share of words by which one line passes for a rewording of another

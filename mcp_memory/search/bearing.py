@@ -3,12 +3,12 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from enum import IntEnum
-from typing import NamedTuple
 
 from mcp_memory.index.entries import NoteEntry, RuleOrNote
 from mcp_memory.repo.scope import common_ancestor, depth, home_of, lineage, parent
 from mcp_memory.search.shown import Shown, View
 from mcp_memory.search.subject import Subject, stem_of
+from mcp_memory.tuples import NamedTuple
 from mcp_memory.workspace import Workspace
 
 MAX_SUBJECTS = 8

@@ -6,7 +6,8 @@ Codes, compared values and names are part of an error. What changes from one run
 import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
-from typing import NamedTuple
+
+from mcp_memory.tuples import NamedTuple
 
 _VOLATILE = re.compile(
     "|".join(

@@ -1,10 +1,10 @@
 """What a caller narrows a search to."""
 
 from enum import StrEnum
-from typing import NamedTuple
 
 from mcp_memory.index.entries import NoteEntry
 from mcp_memory.notes.record import Kind
+from mcp_memory.tuples import NamedTuple
 
 
 class Where(StrEnum):

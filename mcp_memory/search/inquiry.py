@@ -3,12 +3,13 @@
 import hashlib
 import json
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any
 
 from mcp_memory.notes import evidence
 from mcp_memory.notes.record import Evidence
 from mcp_memory.repo.repo import Repo
 from mcp_memory.search.results import Citation, EvidenceCheck
+from mcp_memory.tuples import NamedTuple
 
 
 class Inquiry(NamedTuple):

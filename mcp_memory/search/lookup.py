@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable
-from typing import NamedTuple
 
 from mcp_memory.disk import files
 from mcp_memory.errors import Refusal, Unreadable, WrongCall
@@ -14,6 +13,7 @@ from mcp_memory.rules.passages import Document
 from mcp_memory.search.results import Section
 from mcp_memory.search.shown import ShownNote, ShownRule, View
 from mcp_memory.search.visibility import Viewer
+from mcp_memory.tuples import NamedTuple
 
 _PLACE_IN_FILE = r"(?::(?P<first>\d{1,9})(?:-(?P<last>\d{1,9}))?|#(?P<heading>.+))?"
 _LAST_LINE = 10**9

@@ -2,7 +2,6 @@
 
 import contextlib
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from mcp_memory.disk import files
 from mcp_memory.errors import GitFailed, Unreadable
@@ -12,6 +11,7 @@ from mcp_memory.notes.record import Evidence
 from mcp_memory.repo.repo import Repo
 from mcp_memory.search.survey import is_object_name
 from mcp_memory.text.dates import add_days
+from mcp_memory.tuples import NamedTuple
 
 _VERSIONS_TRIED = 8
 

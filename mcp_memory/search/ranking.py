@@ -3,7 +3,6 @@
 import math
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import NamedTuple
 
 from mcp_memory.index.entries import whole_text
 from mcp_memory.search import exact, signals
@@ -13,6 +12,7 @@ from mcp_memory.search.overview import distinct_rules, distrust, is_doubtful
 from mcp_memory.search.results import Hit, Score
 from mcp_memory.search.shown import Shown, ShownNote, View
 from mcp_memory.search.signals import WordSignals
+from mcp_memory.tuples import NamedTuple
 from mcp_memory.workspace import Workspace
 
 # The parts of a score. All are on the scale of a cosine.

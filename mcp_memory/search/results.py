@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 from enum import StrEnum
-from typing import NamedTuple
 
 from mcp_memory.errors import Problem, Trouble
 from mcp_memory.index.entries import NoteEntry, RuleEntry
 from mcp_memory.notes.record import Evidence
 from mcp_memory.repo.scope import Target
 from mcp_memory.search.shown import Elsewhere, Shown, ShownNote, ShownRule, View
+from mcp_memory.tuples import NamedTuple
 
 _NAMES_IN_A_LABEL = 3
 

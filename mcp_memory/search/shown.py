@@ -2,12 +2,13 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from typing import TYPE_CHECKING, NamedTuple, Protocol, TypeVar
+from typing import TYPE_CHECKING, Protocol, TypeVar
 
 from mcp_memory.errors import Problem
 from mcp_memory.index.entries import NoteEntry, RuleEntry
 from mcp_memory.index.selection import State
 from mcp_memory.repo.scope import Target
+from mcp_memory.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from mcp_memory.index.keywords import Keywords

@@ -4,10 +4,10 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterable
-from typing import NamedTuple
 
 from mcp_memory.index.keywords import Keywords, rarity_of
 from mcp_memory.index.terms import query_words, word_terms
+from mcp_memory.tuples import NamedTuple
 
 # Rarity is judged within the scope, so memory elsewhere cannot sway the order. A small scope
 # is treated as padded with unrelated text, or no word in it would count as rare.

@@ -3,7 +3,7 @@
 import contextlib
 import json
 import os
-from typing import Any, NamedTuple
+from typing import Any
 
 from mcp_memory.disk import derived, files
 from mcp_memory.errors import Unreadable
@@ -11,6 +11,7 @@ from mcp_memory.notes.record import Evidence
 from mcp_memory.repo.repo import EVIDENCE_FOLDERS, Repo
 from mcp_memory.search.inquiry import Findings, Inquiry
 from mcp_memory.search.results import Citation, CitationState, EvidenceCheck
+from mcp_memory.tuples import NamedTuple
 
 _FINISHED, _WAITING = EVIDENCE_FOLDERS
 _DAMAGED = (Unreadable, ValueError, TypeError, LookupError)

@@ -3,7 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from mcp_memory.errors import Problem, ProblemCode
 from mcp_memory.index.entries import NoteEntry, ProblemEntry
@@ -11,6 +11,7 @@ from mcp_memory.index.selection import Record, Selection, twin_problem
 from mcp_memory.notes.record import Kind, Privacy, Status
 from mcp_memory.repo.scope import Scope, Target, describe, followed, match, nearness, with_new_names
 from mcp_memory.search.shown import ByScope, Elsewhere, ShownNote, ShownRule, T, View
+from mcp_memory.tuples import NamedTuple
 from mcp_memory.workspace import Workspace
 
 if TYPE_CHECKING:

@@ -1,13 +1,14 @@
 """The three tools as clients see them: their arguments, descriptions and schemas."""
 
 import json
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from mcp_memory.errors import WrongCall
 from mcp_memory.notes.record import Kind, Privacy
 from mcp_memory.search.filters import Where
+from mcp_memory.tuples import NamedTuple
 
 INSTRUCTIONS = """\
 This repository's rules and earlier agents' notes, by file: call memory_search with your file before you edit it \

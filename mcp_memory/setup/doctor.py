@@ -3,7 +3,6 @@
 import contextlib
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from typing import NamedTuple
 
 from mcp_memory import clients
 from mcp_memory.clients.base import Client
@@ -15,6 +14,7 @@ from mcp_memory.setup.config_file import ConfigFile
 from mcp_memory.setup.hook_check import HookCheck
 from mcp_memory.setup.installed import Installed
 from mcp_memory.setup.recognising import command_line
+from mcp_memory.tuples import NamedTuple
 
 _AT_ONCE = 4
 _CLIENTS_NOT_RUN = "the clients themselves, which were not started: their events were replayed"

@@ -4,7 +4,6 @@ import contextlib
 import os
 import shutil
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from mcp_memory import clients
 from mcp_memory.clients.base import Client, Json, Wiring
@@ -17,6 +16,7 @@ from mcp_memory.setup import released
 from mcp_memory.setup.config_file import ConfigFile, patch_of
 from mcp_memory.setup.installed import Installed
 from mcp_memory.setup.recognising import handlers_in, is_our_file, is_our_hook, our_servers
+from mcp_memory.tuples import NamedTuple
 
 _SERVER_NAMES = ("memory", "scoped-memory", "mcp-scoped-memory")  # the later ones, where another server has the first
 

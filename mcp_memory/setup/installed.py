@@ -4,7 +4,7 @@ import contextlib
 import os
 import re
 from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
 from mcp_memory.clients.base import Json, Wiring
 from mcp_memory.disk import files
@@ -12,6 +12,7 @@ from mcp_memory.errors import Refusal, Unreadable
 from mcp_memory.repo.repo import Repo
 from mcp_memory.setup.config_file import ConfigFile, patch_of
 from mcp_memory.setup.recognising import command_in, handlers_in, is_our_file, is_our_hook, our_servers
+from mcp_memory.tuples import NamedTuple
 
 
 class Hook(NamedTuple):

@@ -5,7 +5,6 @@ import os
 import shutil
 import subprocess
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import anyio
 import mcp
@@ -14,6 +13,7 @@ from mcp.client.stdio import StdioServerParameters, stdio_client
 from mcp_memory.clients.commands import HOOK_PROGRAM, HOOK_SECONDS
 from mcp_memory.reports.results import Diagnosis, Health
 from mcp_memory.setup import released
+from mcp_memory.tuples import NamedTuple
 
 PUT_ON_PATH = "Install it where the client can find it, as with `pipx install .` from its clone."
 _SECONDS = 60

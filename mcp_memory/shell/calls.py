@@ -4,7 +4,8 @@ import os
 import re
 from enum import StrEnum
 from itertools import takewhile
-from typing import NamedTuple
+
+from mcp_memory.tuples import NamedTuple
 
 UNKNOWN = "\0"  # stands in a word for what only the shell can know
 AND_MORE = f"{UNKNOWN}**"  # after a folder: more of its files, which were too many to list

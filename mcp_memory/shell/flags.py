@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import cache
-from typing import NamedTuple
+
+from mcp_memory.tuples import NamedTuple
 
 # Synonyms are joined by `|`, and the last is the usual name. `=` takes a value; `?` takes one only if it is attached.
 # A subcommand adds to the flags of its program.

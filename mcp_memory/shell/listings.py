@@ -7,12 +7,12 @@ import os
 import re
 from collections.abc import Iterator
 from itertools import takewhile
-from typing import NamedTuple
 
 from mcp_memory.shell import flags
 from mcp_memory.shell.calls import AND_MORE, UNKNOWN, Call
 from mcp_memory.shell.flags import Arguments
 from mcp_memory.shell.patterns import Patterns
+from mcp_memory.tuples import NamedTuple
 
 FIND_ACTIONS = ("-exec", "-execdir", "-ok", "-okdir")
 

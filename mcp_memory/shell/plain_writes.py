@@ -3,13 +3,13 @@
 import re
 import shlex
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from tree_sitter import Node
 
 from mcp_memory.shell import grammar
 from mcp_memory.shell.budget import Budget, TooIntricate
 from mcp_memory.shell.expansion import text_of
+from mcp_memory.tuples import NamedTuple
 
 _ESCAPES = {"n": "\n", "t": "\t", "\\": "\\"}
 

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from enum import StrEnum
 from itertools import groupby
-from typing import NamedTuple
+
+from mcp_memory.tuples import NamedTuple
 
 # Indentation counts as a word. Other spaces do not, so that a paragraph can be wrapped anew.
 _WORD = re.compile(r"^\s+|\w+|\S")

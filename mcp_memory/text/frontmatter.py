@@ -1,9 +1,9 @@
 """Finding the `---` block at the top of a Markdown file."""
 
 import re
-from typing import NamedTuple
 
 from mcp_memory.errors import ProblemCode, Unreadable
+from mcp_memory.tuples import NamedTuple
 
 MAX_HEAD_CHARS = 32_000
 

@@ -3,9 +3,10 @@
 import json
 import math
 import re
-from typing import Any, NamedTuple
+from typing import Any
 
 from mcp_memory.errors import ProblemCode, Unreadable
+from mcp_memory.tuples import NamedTuple
 
 Path = tuple[str | int, ...]
 

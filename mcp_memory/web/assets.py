@@ -4,7 +4,8 @@ import html
 from collections.abc import Iterator
 from importlib.resources import files
 from importlib.resources.abc import Traversable
-from typing import NamedTuple
+
+from mcp_memory.tuples import NamedTuple
 
 _STATIC = files("mcp_memory.web") / "static"
 _MEDIA_TYPES = {"css": "text/css", "js": "text/javascript"}

@@ -7,12 +7,12 @@ found by looking in the folders that have changed.
 import os
 import time
 from functools import cached_property
-from typing import NamedTuple
 
 from mcp_memory.disk.files import is_within, names_in
 from mcp_memory.repo.paths import MANIFESTS
 from mcp_memory.repo.repo import MEMORY_FOLDER, Repo
 from mcp_memory.repo.scope import common_ancestor, holds, join, lineage, nfc, parent
+from mcp_memory.tuples import NamedTuple
 
 _NAMING_FILES = MANIFESTS | {"project.json", "settings.gradle", "settings.gradle.kts"}
 _GENERATED = {"__pycache__", "build", "coverage", "dist", "node_modules", "out", "target", "vendor", "venv"}

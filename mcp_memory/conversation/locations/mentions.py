@@ -3,11 +3,11 @@
 import os
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from mcp_memory.conversation.locations.listing import RepoFiles
 from mcp_memory.conversation.locations.verdicts import OutputLine
 from mcp_memory.disk.files import is_within
+from mcp_memory.tuples import NamedTuple
 
 _MAX_NAMES = 200
 _MAX_SEARCHES = 60

@@ -2,12 +2,12 @@
 
 import os
 import re
-from typing import NamedTuple
 
 from mcp_memory.conversation.failures import CUT
 from mcp_memory.conversation.locations.modules import Modules
 from mcp_memory.shell.calls import resolved
 from mcp_memory.shell.selectors import BuildTool
+from mcp_memory.tuples import NamedTuple
 
 # Each is matched at the start of a line, and captures a folder.
 _FAILED_FOLDER = re.compile(

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from datetime import datetime
-from typing import NamedTuple
 
 from mcp_memory.conversation.fix_log import files_named
 from mcp_memory.conversation.past import words
@@ -12,6 +11,7 @@ from mcp_memory.conversation.past.story import Chapter, Fix, Story
 from mcp_memory.intake import drafting
 from mcp_memory.notes.record import MAX_BODY_CHARS, Origin
 from mcp_memory.text.plurals import counted
+from mcp_memory.tuples import NamedTuple
 
 _MAX_ACCOUNTS = 8  # in a day; further modules share one
 _ACCOUNT_CHARS = MAX_BODY_CHARS * 3 // 4  # admission may lengthen it, by writing dates out

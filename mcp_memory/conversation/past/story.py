@@ -3,7 +3,6 @@
 import os
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import NamedTuple
 
 from mcp_memory.clients.events import Event, Moment
 from mcp_memory.clients.past.turns import Act, Turn
@@ -16,6 +15,7 @@ from mcp_memory.intake import drafting
 from mcp_memory.intake.conversations import Past
 from mcp_memory.repo import paths
 from mcp_memory.repo.scope import holds
+from mcp_memory.tuples import NamedTuple
 from mcp_memory.workspace import Workspace
 
 _MAX_KEPT = 3  # of each kind of thing, for a module and a day

@@ -1,12 +1,12 @@
 """What a change adds that a guard forbids. What the file already held is never held against it."""
 
 from difflib import SequenceMatcher
-from typing import NamedTuple
 
 from mcp_memory.guards.content import notebooks
 from mcp_memory.guards.content.finds import Find, Undecided, without
 from mcp_memory.guards.content.languages import has_parser, language_of
 from mcp_memory.guards.definitions import Guard
+from mcp_memory.tuples import NamedTuple
 
 _MAX_COMPARED_LINES = 5000
 

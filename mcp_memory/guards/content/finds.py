@@ -2,7 +2,8 @@
 
 from collections import Counter
 from collections.abc import Callable
-from typing import NamedTuple
+
+from mcp_memory.tuples import NamedTuple
 
 
 class Undecided(Exception):

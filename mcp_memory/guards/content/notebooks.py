@@ -1,7 +1,8 @@
 """The code in a Jupyter notebook, which its file holds as JSON."""
 
 import json
-from typing import NamedTuple
+
+from mcp_memory.tuples import NamedTuple
 
 EXTENSION = ".ipynb"
 

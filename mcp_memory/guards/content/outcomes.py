@@ -1,12 +1,12 @@
 """Working out what files will hold once a tool call's changes are made."""
 
 import os
-from typing import NamedTuple
 
 from mcp_memory.disk import files
 from mcp_memory.errors import Unreadable
 from mcp_memory.guards.changes import FileEdit, How
 from mcp_memory.guards.content import notebooks
+from mcp_memory.tuples import NamedTuple
 
 _MAX_BYTES = 16 * 2**20
 

@@ -4,7 +4,6 @@ import glob
 import os
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
 
 from mcp_memory.disk import files
 from mcp_memory.errors import Unreadable, WrongCall
@@ -13,6 +12,7 @@ from mcp_memory.intake.receipt import ImportKind
 from mcp_memory.intake.sources import assistants, claude, graph, markdown, serena
 from mcp_memory.intake.sources.record import Found, Omission, SourceFile, SourceListing, day_in, names_below
 from mcp_memory.repo.repo import Repo
+from mcp_memory.tuples import NamedTuple
 
 _MAX_BYTES = 64 * 2**20
 _LINK = "It is reached by a link that leaves the repository's own files. Give its real path to import it."

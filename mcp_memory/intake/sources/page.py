@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import Enum, auto
-from typing import Any, NamedTuple
+from typing import Any
 
 import yaml
 from markdown_it.token import Token
@@ -14,6 +14,7 @@ from markdown_it.token import Token
 from mcp_memory.notes import yaml_head
 from mcp_memory.rules import markdown
 from mcp_memory.text import frontmatter
+from mcp_memory.tuples import NamedTuple
 
 # A key and its value, for frontmatter that is not YAML: agents seldom quote a colon.
 _LOOSE_FIELD = re.compile(r"(?m)^ *([\w-]+): *(?:[>|]-?)?(.*(?:\n +(?![\w-]+:).+)*)")

@@ -3,11 +3,11 @@
 import os
 import re
 from collections.abc import Callable, Iterable
-from typing import NamedTuple
 
 from mcp_memory.errors import Problem
 from mcp_memory.notes.record import Kind
 from mcp_memory.text.dates import parse_day
+from mcp_memory.tuples import NamedTuple
 
 _TITLE_CHARS = 120
 _DAY = re.compile(r"(?<!\d)\d{4}-\d\d-\d\d")

@@ -2,11 +2,11 @@
 
 import re
 import statistics
-from typing import NamedTuple
 
 from mcp_memory.intake.sources import wording
 from mcp_memory.intake.sources.page import BlockKind, PageBlock, SourcePage
 from mcp_memory.intake.sources.record import day_in
+from mcp_memory.tuples import NamedTuple
 
 _MIN_ENTRIES = 3
 _FULL_CHARS = 140  # an entry as long as this gives its own context

@@ -10,9 +10,10 @@ that can start at many places is bounded, which keeps time linear.
 
 from collections.abc import Iterator
 from itertools import chain
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from mcp_memory.notes.credentials.blanking import blanked
+from mcp_memory.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from mcp_memory.notes.credentials.values import Suspect

@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from mcp_memory.notes.credentials.values import Holds, Sureness, Suspect
+from mcp_memory.tuples import NamedTuple
 
 _ARGUMENT = r"""(?P<value>'[^'\n]{1,200}'|"[^"\n]{1,200}"|[^\s"'`;|-][^\s"'`;|]{0,200})"""
 _QUOTED = r"""[NE]?(?P<value>'[^'\n]{1,200}'|"[^"\n]{1,200}")"""

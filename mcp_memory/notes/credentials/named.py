@@ -3,10 +3,10 @@
 import re
 import string
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from mcp_memory.notes.credentials.lookalikes import OF_NO_SECRET
 from mcp_memory.notes.credentials.values import Holds, Sureness, Suspect
+from mcp_memory.tuples import NamedTuple
 
 # The last word of a name that holds a secret. `password_file` and `token_url` end otherwise.
 _PASSWORD_KEYWORD = (

@@ -6,11 +6,11 @@ surroundings must.
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from mcp_memory.notes.credentials import lookalikes
 from mcp_memory.notes.credentials.randomness import HEX, is_random
 from mcp_memory.notes.credentials.values import Holds, Sureness, Suspect
+from mcp_memory.tuples import NamedTuple
 
 # It has a digit, or else is long.
 _WORD = (

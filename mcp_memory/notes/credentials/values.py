@@ -2,10 +2,10 @@
 
 import re
 from enum import Enum, IntEnum, auto
-from typing import NamedTuple
 
 from mcp_memory.notes.credentials import lookalikes
 from mcp_memory.notes.credentials.randomness import HEX, UUID, is_random
+from mcp_memory.tuples import NamedTuple
 
 _MIN_CHARS = 6
 _MIN_PLAIN_CHARS = 8

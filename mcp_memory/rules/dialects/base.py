@@ -1,13 +1,11 @@
-"""What a dialect says about one tool's rule files, and the readings that several tools share.
-
-The small types are plain classes, since each `NamedTuple` would add to the start of every hook.
-"""
+"""What a dialect says about one tool's rule files, and the readings that several tools share."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from mcp_memory.errors import Unreadable
+from mcp_memory.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from typing import Protocol

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from functools import cache, lru_cache
 from itertools import pairwise
-from typing import NamedTuple
 
 from pygments import lexers, token
 from pygments.lexer import Lexer
 from pygments.util import ClassNotFound
 
 from mcp_memory.text.differences import Mark
+from mcp_memory.tuples import NamedTuple
 
 # Pygments is slow on large or minified text, and the page's server does one thing at a time.
 _MOST_CHARS = 200_000
