@@ -24,7 +24,6 @@ _ALL_READ = "all notes read"
 _SKIMMED = "skimmed by a hook"
 _MOST_SKIMMED_BY_A_HOOK = 20_000  # with more, the client might stop the hook before it is done
 _READ_FOR_A_FAILURE = 50
-_CHECKED_FOR_A_FAILURE = 2000
 _READ_AT_ONCE = 1000  # with more unread notes than this, the first answer does not wait for them
 _STRAYS_AT_ONCE = 200
 _NOTES_IN_A_STEP = 50
@@ -99,7 +98,9 @@ class DistantNotes:
 
     def read_new_notes(self, error: str, in_scope: Callable[[], Selection]) -> None:
         """Notes that came with a clone or a pull are unknown to hooks until something reads them."""
-        outdated = self._sync.outdated(_CHECKED_FOR_A_FAILURE)[:_MOST_SKIMMED_BY_A_HOOK]
+        from mcp_memory.index.arrivals import Arrivals
+
+        outdated = Arrivals(self._folders, self._catalog).find()[:_MOST_SKIMMED_BY_A_HOOK]
         if len(outdated) <= _READ_FOR_A_FAILURE:
             self._sync.refresh_files(outdated)
             return

@@ -83,22 +83,6 @@ class NoteSync:
                     return True
         return False
 
-    def outdated(self, most_checked: int) -> list[NoteFile]:
-        """The files that are new or have changed since they were read. None is opened."""
-        found = []
-        for place in reversed(NOTE_PLACES):
-            for folder, names in self._folders.walk(place):
-                recorded = self._catalog.stamps(Shelf(place, folder))
-                for name, absolute in zip(names, self._folders.readable_in(place, folder, names), strict=True):
-                    # A name without a record costs no look at the disk, so it is found in a store of any size.
-                    if name not in recorded:
-                        found.append((place, folder, name))
-                    elif most_checked:
-                        most_checked -= 1
-                        if recorded[name].partition("|")[0] != stamps.stamp(absolute):
-                            found.append((place, folder, name))
-        return found
-
     def refresh_files(self, files: Iterable[NoteFile]) -> None:
         changes = []
         for place, folder, name in files:
