@@ -4,17 +4,12 @@ The standard one compiles a constructor for each class. A hook defines some seve
 which would take a sixth of its run. Here they all share one constructor.
 """
 
-from collections import namedtuple
+from collections import _tuplegetter  # type: ignore[attr-defined]
 from collections.abc import Iterable
-from operator import attrgetter
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 __all__ = ["NamedTuple"]
 
-_MAX_FIELDS = 40
-# The standard library's getters are the quickest, and work on any tuple.
-_POSITIONS = [f"at{position}" for position in range(_MAX_FIELDS)]
-_GETTERS = attrgetter(*_POSITIONS)(namedtuple("Positions", _POSITIONS))
 _new_tuple = tuple.__new__
 
 
@@ -26,7 +21,7 @@ class _WithFields(type):
         made._field_defaults = {field: body[field] for field in fields if field in body}
         made.__match_args__ = fields  # type: ignore[misc]
         for position, field in enumerate(fields):
-            setattr(made, field, _GETTERS[position])
+            setattr(made, field, _tuplegetter(position, None))
         return made  # type: ignore[no-any-return]
 
 

@@ -6,11 +6,13 @@ Silence is better than a weak match.
 import json
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 from mcp_memory.conversation import variants
 from mcp_memory.notes.record import Note
 from mcp_memory.search.exact import Particulars, is_same_error, message_of, normalised
 from mcp_memory.search.shown import ShownNote
+from mcp_memory.text.patterns import LazyPattern
 
 CUT = "[…]"  # the line that stands for the middle of a long output
 
@@ -21,16 +23,18 @@ _MAX_LINES = 20
 _MIN_WORDS = 4
 _MIN_SHARE = 0.8
 _SAME_ERROR = 2  # stronger than any share of words
+_WORD = LazyPattern(r"\b[^\W\d]{3,}\b")
 _COMMON_WORDS = {"the", "and", "for", "with", "was", "not"}
-_GO_EVENT = re.compile(r'(?m)^\{"(?:Time|ImportPath)":"[^"\n]*+","Action":.*')  # a line of `go test -json`
-_JSON_LINE = re.compile(r'(?m)^(?:\[?\{| ++)".*')
+# A line of `go test -json`.
+_GO_EVENT = LazyPattern(r'(?m)^\{"(?:Time|ImportPath)":"[^"\n]*+","Action":.*', '"Action":')
+_JSON_LINE = LazyPattern(r'(?m)^(?:\[?\{| ++)".*', '"')
 _ESCAPES = {r"\n": "\n", r"\r": "", r"\t": " ", r"\"": '"', r"\\": "\\"}
-_ALARM = re.compile(
+_ALARM = LazyPattern(
     r"(?i)error|exception|fail|fatal|panic|cannot|can't|denied|refused|not found|no such|unable|timed? ?out"
 )
 _NAMES_A_CAUSE = r"(?i)(?:error|exception|fatal|panic)[^:]{0,12}: *\S"
 # What a runner prints after any failure says nothing about this one.
-_TRAILER = re.compile(
+_TRAILER = LazyPattern(
     r"(?i)ELIFECYCLE|ERR_PNPM_RECURSIVE|^npm (?:err!|error) (?:code|path|command|a complete|lifecycle)"
     r"|\*\*\* .{0,300}Error \d"
     r"|exit(?:ed with)? (?:code|status)|\b\d+ (?:failed|errors?|passed)\b"
@@ -173,7 +177,10 @@ class Error:
         return [slice(start, start + height) for start in range(len(self._lines))]
 
 
-def _words(text: str) -> set[str]:
+@lru_cache(maxsize=256)
+def _words(text: str) -> frozenset[str]:
     """Paths are left out: they differ from one checkout to the next."""
-    kept = [word for word in text.lower().split() if "/" not in word and "\\" not in word]
-    return set(re.findall(r"\b[^\W\d]{3,}\b", " ".join(kept))) - _COMMON_WORDS
+    kept = text.lower()
+    if "/" in kept or "\\" in kept:
+        kept = " ".join(word for word in kept.split() if "/" not in word and "\\" not in word)
+    return frozenset(_WORD.findall(kept)) - _COMMON_WORDS

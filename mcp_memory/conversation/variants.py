@@ -1,14 +1,13 @@
 """Output that has most of a symptom: the same error cut short, or another error in the same words."""
 
-import re
-
 from mcp_memory.search.exact import Particulars, message_of, normalised
+from mcp_memory.text.patterns import LazyPattern
 
 _LINE_END = "\n"
 _MAX_SWAPPED_WORDS = 2
 _MIN_KEPT_WORDS = 5
 # Paths, files with a position, and the names of tests change while an error stays.
-_INCIDENTAL = re.compile(r"[/\\]|\.\w++[:(]\[?\d|^\W*+[Tt]est")
+_INCIDENTAL = LazyPattern(r"[/\\]|\.\w++[:(]\[?\d|^\W*+[Tt]est")
 
 
 def swaps_a_word(symptom: str, lines: list[str]) -> bool:

@@ -8,11 +8,14 @@ from typing import Any
 from mcp_memory.errors import Problem
 from mcp_memory.index.entries import BrokenNote, Entry, NoteEntry, ProblemEntry, RuleEntry, whole_text
 from mcp_memory.index.faults import damaged
-from mcp_memory.notes.record import Kind, Note, Place, Privacy, Review, Status
+from mcp_memory.notes.record import Kind, Note, Place, Privacy, Review, Status, member_of
 from mcp_memory.repo.scope import scope_from_rows
 from mcp_memory.rules.record import Passage, RuleFile
 from mcp_memory.text.mentions import mentions
 from mcp_memory.tuples import NamedTuple
+
+_place = member_of(Place)
+_review = member_of(Review)
 
 
 class EntryType(StrEnum):
@@ -83,7 +86,7 @@ def decode(row: int, entry_type: str, payload: str) -> Entry:
         if entry_type == EntryType.NOTE:
             stored, place, path, review, position, time, named = fields
             note = Note.from_row(stored)
-            return NoteEntry(scope, note, Place(place), path, Review(review), position, time, named, row)
+            return NoteEntry(scope, note, _place(place), path, _review(review), position, time, named, row)
         problem, broken = fields
         return ProblemEntry(scope, Problem.from_row(problem), broken and _broken_note(broken), row)
     except (ValueError, TypeError, LookupError) as error:

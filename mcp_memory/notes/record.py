@@ -1,11 +1,13 @@
 """A note, as the product holds it. Dates are ISO strings, which sort as dates do."""
 
+from collections.abc import Callable
 from enum import StrEnum
-from typing import Any
+from typing import Any, TypeVar
 
 from mcp_memory.text.dates import add_days
 from mcp_memory.tuples import NamedTuple
 
+E = TypeVar("E", bound=StrEnum)
 FORMAT = 1
 MAX_BODY_CHARS = 8000
 ID_PATTERN = r"n-[a-z0-9]{10}"
@@ -104,11 +106,6 @@ class Setter(StrEnum):
 
 _STRICTNESS = {privacy: level for level, privacy in enumerate(Privacy)}
 _DAYS_TO_REVIEW = {Priority.P1: 90, Priority.P2: 30}
-# Each hook rebuilds many notes, and a dictionary finds a member sooner than its enum does.
-_MEMBERS = {
-    name: {member.value: member for member in members}
-    for name, members in {"kind": Kind, "status": Status, "privacy": Privacy, "priority": Priority}.items()
-}
 _STATUS_OF = {Setter.TIDY: Status.STALE, Setter.SUCCESSOR: Status.ARCHIVED}
 # Notes without `status_by` tell it only by how their reason starts. These words are part of format 1.
 _STORED_REASONS = {
@@ -116,6 +113,11 @@ _STORED_REASONS = {
     (Status.STALE, "review overdue"): Setter.TIDY,
     (Status.ARCHIVED, "superseded by "): Setter.SUCCESSOR,
 }
+
+
+def member_of(members: type[E]) -> Callable[[str], E]:
+    """Each hook rebuilds many notes, and a dictionary finds a member sooner than its enum does."""
+    return {str(member): member for member in members}.__getitem__
 
 
 class Source(NamedTuple):
@@ -229,12 +231,21 @@ class Note(NamedTuple):
     @classmethod
     def from_row(cls, row: list[Any]) -> "Note":
         """The inverse of `json.dumps`, which writes a note as nested lists."""
-        frozen = [tuple(value) if type(value) is list else value for value in row]
-        values: dict[str, Any] = dict(zip(cls._fields, frozen, strict=True))
-        for name, members in _MEMBERS.items():
-            values[name] = members[values[name]]
-        origin, *rest_of_source = values["source"]
-        values["source"] = Source(Origin(origin), *rest_of_source)
-        values["evidence"] = tuple(map(Evidence._make, values["evidence"]))
-        values["approved"] = values["approved"] and Approval._make(values["approved"])
-        return cls(**values)
+        values = [tuple(value) if type(value) is list else value for value in row]
+        for position, rebuild in _REBUILT:
+            values[position] = rebuild(values[position])
+        return cls._make(values)
+
+
+_origin = member_of(Origin)
+# How each field that is more than text or a list of it comes back from a row.
+_REBUILDERS: dict[str, Callable[[Any], Any]] = {
+    "kind": member_of(Kind),
+    "status": member_of(Status),
+    "privacy": member_of(Privacy),
+    "priority": member_of(Priority),
+    "source": lambda row: Source(_origin(row[0]), *row[1:]),
+    "evidence": lambda rows: tuple(map(Evidence._make, rows)),
+    "approved": lambda row: row and Approval._make(row),
+}
+_REBUILT = [(Note._fields.index(name), rebuild) for name, rebuild in _REBUILDERS.items()]

@@ -4,7 +4,9 @@ import re
 from collections import Counter
 from itertools import pairwise
 
-_SENTENCE_OR_LINE = re.compile(r"[^\n]*?(?:[.!?。](?=\s)|\n|$)\s*")
+from mcp_memory.text.patterns import LazyPattern
+
+_SENTENCE_OR_LINE = LazyPattern(r"[^\n]*?(?:[.!?。](?=\s)|\n|$)\s*")
 _FENCE = r"(?m)^\s*```"
 _MAX_PIECE_CHARS = 160
 _MIN_AVERAGE_PIECE_CHARS = 8  # bounds the work on a text of very short lines

@@ -8,6 +8,7 @@ from mcp_memory.disk.files import names_in
 from mcp_memory.errors import WrongCall
 from mcp_memory.repo.repo import Repo
 from mcp_memory.repo.scope import Target, join, lineage, nfc, parent
+from mcp_memory.text.patterns import LazyPattern
 
 MAX_PATH_CHARS = 4096
 MANIFESTS = frozenset(
@@ -15,7 +16,7 @@ MANIFESTS = frozenset(
     "Gemfile composer.json mix.exs pubspec.yaml Package.swift deno.json Chart.yaml build.sbt".split()
 )
 _MANIFEST_SUFFIXES = (".csproj", ".fsproj", ".gemspec", ".cabal")
-_POSITION = re.compile(r"(?::\d+(?:[-:]\d+)?|#L\d+(?:-L?\d+)?)$")  # :12, :12-20, :12:4 or #L12-L20
+_POSITION = LazyPattern(r"(?::\d+(?:[-:]\d+)?|#L\d+(?:-L?\d+)?)$", ":", "#L")  # :12, :12-20, :12:4 or #L12-L20
 _FROM_DRIVE_OR_HOME = r"[A-Za-z]:/|~/"
 _FILE_URL_START = r"(?i)^file://(?:localhost)?"
 _SLASH_BEFORE_DRIVE = r"^/(?=[A-Za-z]:)"

@@ -7,9 +7,10 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
+from mcp_memory.text.patterns import LazyPattern
 from mcp_memory.tuples import NamedTuple
 
-_VOLATILE = re.compile(
+_VOLATILE = LazyPattern(
     "|".join(
         (
             r"""(?:/private)?(?:/tmp|/var/folders|/var/tmp)/[^\s'":,)]+""",  # a temporary file
@@ -29,32 +30,34 @@ _VOLATILE = re.compile(
 )
 _COLOUR_CODE = r"\x1b\[[0-9;]*m"
 # What pytest, Maven, turbo and pnpm put before each line would split an error of several lines.
-_LINE_PREFIX = re.compile(
+_LINE_PREFIX = LazyPattern(
     r"(?m)^(?:[@\w/-]++(?::[a-z][\w-]*+)++: |[\w.-]++/[\w/-]++ [a-z][\w-]*+(?::[\w-]++)*+: )?(?:E {3}|\[ERROR\] )?"
 )
-_LEADING_POSITION = re.compile(r"\A\s*+\S{1,300}\.\w{1,5}(?:(?::\d++)++|\(\d++,\d++\)|:\[\d++,\d++\]):?(?: -)? ")
+_LEADING_POSITION = LazyPattern(
+    r"\A\s*+\S{1,300}\.\w{1,5}(?:(?::\d++)++|\(\d++,\d++\)|:\[\d++,\d++\]):?(?: -)? ", ":", "("
+)
 _STAND_IN = "#"
 _GOES_ON = "+"  # ends a word that is only the start of a name, as `react` is in `react-dom`
-_WORD = re.compile(r"\x00|!=|(?P<number>\d++(?:\.\d++)?(?!\w))|\w++(?P<goes_on>[./\\-](?=[^\W\d]))?")
-_NUMBER = re.compile(r"(?<= )(?:0x\w++|[\d.]++)(?= )")
+_WORD = LazyPattern(r"\x00|!=|(?P<number>\d++(?:\.\d++)?(?!\w))|\w++(?P<goes_on>[./\\-](?=[^\W\d]))?")
+_NUMBER = LazyPattern(r"(?<= )(?:0x\w++|[\d.]++)(?= )")
 
 # What a number is, by the words around it.
-_COMPARES = re.compile(r"assert\w*|expect\w*|got|want(?:ed)?|received|actual|left|right")
-_BEFORE_CODE = re.compile(r"\w*(?:code|status|errno)|sqlstate|winerror|http|signal|exit|ora")
-_BEFORE_VOLATILE = re.compile(r"line|col(?:umn)?|char|position|offset|port|pid|process|thread|goroutine|id|after|at")
-_BEFORE_AMOUNT = re.compile(r"size|length|index|limit|count|max\w*|attempt|timeout|within|in|of")
-_PLURAL = re.compile(r"[a-z]{2,}[^s]s")
-_HTTP_STATUS = re.compile(r"20[0-6]|30[1-8]|4[0-2]\d|431|451|50\d|51[01]")
+_COMPARES = LazyPattern(r"assert\w*|expect\w*|got|want(?:ed)?|received|actual|left|right")
+_BEFORE_CODE = LazyPattern(r"\w*(?:code|status|errno)|sqlstate|winerror|http|signal|exit|ora")
+_BEFORE_VOLATILE = LazyPattern(r"line|col(?:umn)?|char|position|offset|port|pid|process|thread|goroutine|id|after|at")
+_BEFORE_AMOUNT = LazyPattern(r"size|length|index|limit|count|max\w*|attempt|timeout|within|in|of")
+_PLURAL = LazyPattern(r"[a-z]{2,}[^s]s")
+_HTTP_STATUS = LazyPattern(r"20[0-6]|30[1-8]|4[0-2]\d|431|451|50\d|51[01]")
 
-_QUOTED_NAME = re.compile(r"""(?<!\w)['"`‘“]([^\s'"`’”]{1,200})['"`’”]""")
-_NAME_AT_THE_END = re.compile(r"(?m): ([\w.-]++)[ \t]*+$")
+_QUOTED_NAME = LazyPattern(r"""(?<!\w)['"`‘“]([^\s'"`’”]{1,200})['"`’”]""", "'", '"', "`", "‘", "“")
+_NAME_AT_THE_END = LazyPattern(r"(?m): ([\w.-]++)[ \t]*+$")
 # The paths and tests that an error arises in come and go, and people leave out the type that wraps it.
-_INCIDENTAL = re.compile(r"[/\\]|^[Tt]est|(?:Error|Exception):$")
-_CAPITAL_IN_SENTENCE = re.compile(r"(?<=[a-z][ .])[A-Z][a-z]++\b(?!:)")  # as in "class Clock"
-_CODE_WORD = re.compile(r"\d|_|[a-z][A-Z]|^E[A-Z]{3,}$")
+_INCIDENTAL = LazyPattern(r"[/\\]|^[Tt]est|(?:Error|Exception):$")
+_CAPITAL_IN_SENTENCE = LazyPattern(r"(?<=[a-z][ .])[A-Z][a-z]++\b(?!:)")  # as in "class Clock"
+_CODE_WORD = LazyPattern(r"\d|_|[a-z][A-Z]|^E[A-Z]{3,}$")
 # A flag, or words joined by dots, colons, slashes or hyphens.
-_IDENTIFIER = re.compile(r"(?<![\w-])(?:--?[A-Za-z][\w-]+|\w++(?:(?:\.|::|/|-)\w++)*)")
-_LOOKS_LIKE_CODE = re.compile(r"^-|\w[_./]\w{2}|::|[a-z][A-Z]|[A-Z]{2}\d|[A-Z]{5}")
+_IDENTIFIER = LazyPattern(r"(?<![\w-])(?:--?[A-Za-z][\w-]+|\w++(?:(?:\.|::|/|-)\w++)*)")
+_LOOKS_LIKE_CODE = LazyPattern(r"^-|\w[_./]\w{2}|::|[a-z][A-Z]|[A-Z]{2}\d|[A-Z]{5}")
 # After another plain word, a word is no unit, prefix or part of a path, so normalising keeps it.
 _LASTING_WORD = r"(?<!\S)[A-Za-z]++ ([A-Za-z]{2,}+)(?!\S)"
 _MIN_SYMPTOM_CHARS = 10

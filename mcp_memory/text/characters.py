@@ -65,10 +65,14 @@ def _code_points(found: re.Match[str]) -> str:
     return "".join(f"<U+{ord(character):04X}>" for character in found[0])
 
 
+def without_controls(text: str, stand_in: str) -> str:
+    if text.replace("\n", "").isprintable():
+        return text
+    return re.sub(CONTROL, stand_in, text)
+
+
 def one_line(text: str, limit: int = 10_000) -> str:
-    text = " ".join(text.split())
-    if not text.isprintable():
-        text = re.sub(CONTROL, REPLACEMENT, text)
+    text = without_controls(" ".join(text.split()), REPLACEMENT)
     if len(text) <= limit:
         return text
     return text[: max(0, limit - 1)] + "…"

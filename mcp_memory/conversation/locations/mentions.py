@@ -1,29 +1,31 @@
 """The files that a failure's output names: by path, by bare name, or by a JVM class."""
 
 import os
-import re
 from collections.abc import Iterator
 
 from mcp_memory.conversation.locations.listing import RepoFiles
 from mcp_memory.conversation.locations.verdicts import OutputLine
 from mcp_memory.disk.files import is_within
+from mcp_memory.text.patterns import LazyPattern
 from mcp_memory.tuples import NamedTuple
 
 _MAX_NAMES = 200
 _MAX_SEARCHES = 60
 _ROOT = "/~root~"  # stands in for the root, which may hold spaces
-_PATH = re.compile(r"(?:\b[A-Za-z]:(?=/))?[\w@~./\[\]+-]++")
-_EXTENSION = re.compile(r"\.[A-Za-z]\w{0,9}$")
-_POSITION = re.compile(r""":\d|::|\(\d|:\[\d|", line \d""")
-_FAILED_TEST = re.compile(r"(?:FAIL|FAILED|ERROR) ++(?:\|\S++ ++)?")  # up to the test's file
-_PASSED = re.compile(r"(?:[✓✔√]|PASS|ok\s|\?\s|Running |\[INFO\])|\S++ (?:PASSED|SKIPPED|[.sx]++\s*+(?:\[|$))")
-_WARNING = re.compile(r"(?i)warning[:\]\[]|: warning ")
-_JVM_FRAME = re.compile(r"at (?:[\w.@-]*+/)*+((?:[a-z_]\w*+\.)*+)[A-Z][^(]*+\((\w++\.\w++):\d")
+_PATH = LazyPattern(r"(?:\b[A-Za-z]:(?=/))?[\w@~./\[\]+-]++")
+_EXTENSION = LazyPattern(r"\.[A-Za-z]\w{0,9}$")
+_POSITION = LazyPattern(r""":\d|::|\(\d|:\[\d|", line \d""")
+_FAILED_TEST = LazyPattern(r"(?:FAIL|FAILED|ERROR) ++(?:\|\S++ ++)?", "FAIL", "ERROR")  # up to the test's file
+_PASSED = LazyPattern(r"(?:[✓✔√]|PASS|ok\s|\?\s|Running |\[INFO\])|\S++ (?:PASSED|SKIPPED|[.sx]++\s*+(?:\[|$))")
+_WARNING = LazyPattern(r"(?i)warning[:\]\[]|: warning ", "warning")
+_JVM_FRAME = LazyPattern(r"at (?:[\w.@-]*+/)*+((?:[a-z_]\w*+\.)*+)[A-Z][^(]*+\((\w++\.\w++):\d", "at ")
 # As Gradle and Surefire name a test that failed.
-_JVM_TEST = re.compile(
+_JVM_TEST = LazyPattern(
     r"([\w.]++)(?:\$\w++)* > .*FAILED$"
     r"|.*<<< (?:FAILURE|ERROR)! -++ in ([\w.]++)"
-    r"|\[ERROR\] ++([A-Z]\w++)\.\w++:\d"
+    r"|\[ERROR\] ++([A-Z]\w++)\.\w++:\d",
+    "FAIL",
+    "ERROR",
 )
 _JVM_EXTENSIONS = ("java", "kt", "scala", "groovy")
 

@@ -6,6 +6,7 @@ from mcp_memory.conversation.failures import CUT
 from mcp_memory.conversation.fixes import telling_calls
 from mcp_memory.conversation.locations.verdicts import FAILURE
 from mcp_memory.shell.calls import UNKNOWN, Call, Script
+from mcp_memory.text.patterns import LazyPattern
 
 _CONTROL = ("exit", "break", "continue", "return", "pushd", "popd")
 _LIST_IN_ANY_ORDER = ("find", "fd", "rg", "grep")
@@ -13,7 +14,7 @@ _AT_ONCE = r"(?<![&>|<])&(?![&>])|\bparallel\b|\bxargs\b.*\s(?:-P|--max-procs)"
 _LOSES_OUTPUT = r"(?<!\|)\|(?!\|)|>(?!&)|\$\(|`"
 _STOPS_AT_A_FAILURE = r"\|\|\s*+(?:exit|break)\b|\bset -\w*e"
 # The last line of a run of pytest, and the counts of vitest and jest.
-_COUNT = re.compile(r"=*+ ?(?:\d++ \w++,? |no tests ran )++in \d|Test Files ++\d|Test Suites: ++\d")
+_COUNT = LazyPattern(r"=*+ ?(?:\d++ \w++,? |no tests ran )++in \d|Test Files ++\d|Test Suites: ++\d")
 
 _Part = tuple[str, list[str]]  # a folder, and the lines that its run printed
 

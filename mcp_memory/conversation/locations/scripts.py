@@ -9,12 +9,13 @@ from mcp_memory.disk import files
 from mcp_memory.errors import Unreadable
 from mcp_memory.repo.repo import Repo
 from mcp_memory.shell.calls import Call
+from mcp_memory.text.patterns import LazyPattern
 
 # The make of macOS gives neither the file nor the line.
-_MAKE_ERROR = re.compile(r"g?make(?:\.exe)?: \*\*\* \[(?:([^:\]]++):(\d{1,6}): )?([^\]]++)\] Error")
-_MAKE_VARIABLE = re.compile(r"\$[({](\w++)[)}]")
-_MAKE_ASSIGNMENT = re.compile(r"(?m)^(\w++) *+[:?]?= *+([\w./@-]++) *+$")
-_SCRIPT_HEADING = re.compile(r"> \S++ \S++|> [\w:-]++$|yarn run v")
+_MAKE_ERROR = LazyPattern(r"g?make(?:\.exe)?: \*\*\* \[(?:([^:\]]++):(\d{1,6}): )?([^\]]++)\] Error", "***")
+_MAKE_VARIABLE = LazyPattern(r"\$[({](\w++)[)}]")
+_MAKE_ASSIGNMENT = LazyPattern(r"(?m)^(\w++) *+[:?]?= *+([\w./@-]++) *+$")
+_SCRIPT_HEADING = LazyPattern(r"> \S++ \S++|> [\w:-]++$|yarn run v")
 
 
 def failed_calls(lines: list[str], folders: list[str], repo: Repo) -> list[Call]:

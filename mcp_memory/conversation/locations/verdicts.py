@@ -1,43 +1,46 @@
 """What runners say in their output about which module failed. That one was started, or passed, counts for nothing."""
 
 import os
-import re
 
 from mcp_memory.conversation.failures import CUT
 from mcp_memory.conversation.locations.modules import Modules
 from mcp_memory.shell.calls import resolved
 from mcp_memory.shell.selectors import BuildTool
+from mcp_memory.text.patterns import LazyPattern
 from mcp_memory.tuples import NamedTuple
 
 # Each is matched at the start of a line, and captures a folder.
-_FAILED_FOLDER = re.compile(
+_FAILED_FOLDER = LazyPattern(
     r"npm (?:error|ERR!) path (.+)"
     r"|Directory: (.+)"  # yarn
-    r"|(?:ERROR:? +|\S+: )?command (?:finished with error: command )?\((.+?)\) "  # turbo
+    r"|(?:ERROR:? +|\S+: )?command (?:finished with error: command )?\((.+?)\) ",  # turbo
+    "npm ",
+    "Directory: ",
+    "command ",
 )
 # Each captures a module's name.
 _FAILED_MODULE = (
-    (BuildTool.NODE, re.compile(r"ERR_PNPM_RECURSIVE_\w++\s++(@?[^\s@]++)@")),
-    (BuildTool.NODE, re.compile(r"lerna ERR! .{1,200} exited \d++ in '([^']++)'")),
-    (BuildTool.NODE, re.compile(r"(?:✖|❌)[\s>]++nx run ([^\s:]++):")),
-    (BuildTool.GO, re.compile(r"FAIL\s++([\w.~/-]++)\s++(?:[\d.]++s|\[\w++ failed\])")),
-    (BuildTool.CARGO, re.compile(r"error: could not compile `([\w-]++)`")),
-    (BuildTool.CARGO, re.compile(r"(?:error: \w++ failed, to rerun pass )?`-p ([\w-]++)")),
-    (BuildTool.MAVEN, re.compile(r"\[ERROR\] Failed to execute goal .{0,300}?on project ([\w.-]++):")),
-    (BuildTool.GRADLE, re.compile(r"> Task (:\S+):[\w-]++ FAILED")),
-    (BuildTool.GRADLE, re.compile(r"Execution failed for task '(:\S+):[\w-]++'")),
+    (BuildTool.NODE, LazyPattern(r"ERR_PNPM_RECURSIVE_\w++\s++(@?[^\s@]++)@", "ERR_PNPM")),
+    (BuildTool.NODE, LazyPattern(r"lerna ERR! .{1,200} exited \d++ in '([^']++)'", "lerna")),
+    (BuildTool.NODE, LazyPattern(r"(?:✖|❌)[\s>]++nx run ([^\s:]++):", "nx run")),
+    (BuildTool.GO, LazyPattern(r"FAIL\s++([\w.~/-]++)\s++(?:[\d.]++s|\[\w++ failed\])", "FAIL")),
+    (BuildTool.CARGO, LazyPattern(r"error: could not compile `([\w-]++)`", "could not compile")),
+    (BuildTool.CARGO, LazyPattern(r"(?:error: \w++ failed, to rerun pass )?`-p ([\w-]++)", "`-p ")),
+    (BuildTool.MAVEN, LazyPattern(r"\[ERROR\] Failed to execute goal .{0,300}?on project ([\w.-]++):", "[ERROR]")),
+    (BuildTool.GRADLE, LazyPattern(r"> Task (:\S+):[\w-]++ FAILED", "> Task")),
+    (BuildTool.GRADLE, LazyPattern(r"Execution failed for task '(:\S+):[\w-]++'", "Execution failed")),
 )
-_TURBO_FAILED_TASK = re.compile(r"(?<![^\s,])([^\s#,]++)#")
-_NX_FAILED_TASK = re.compile(r"- ([^\s:]++):\S++$")
-_CARGO_COMPILING = re.compile(r"(?:Compiling|Checking) ([\w-]++) v\S++ \((.+)\)")
-_MAKE = re.compile(r"g?make(?:\.exe)?(\[\d++\])?: (?:(\*\*\*) |(Entering|Leaving) directory [`'‘](.+)['’])")
+_TURBO_FAILED_TASK = LazyPattern(r"(?<![^\s,])([^\s#,]++)#")
+_NX_FAILED_TASK = LazyPattern(r"- ([^\s:]++):\S++$")
+_CARGO_COMPILING = LazyPattern(r"(?:Compiling|Checking) ([\w-]++) v\S++ \((.+)\)", "Compiling", "Checking")
+_MAKE = LazyPattern(r"g?make(?:\.exe)?(\[\d++\])?: (?:(\*\*\*) |(Entering|Leaving) directory [`'‘](.+)['’])", "make")
 
-_TURBO_PREFIX = re.compile(r"((?:@[\w.-]++/)?[\w-]++):[a-z][\w-]*+(?::[\w-]++)*+:(?: |$)")
-_PNPM_PREFIX = re.compile(r"([\w@./\\-]++) [a-z][\w-]*+(?::[\w-]++)*+[:$](?: |$)")
+_TURBO_PREFIX = LazyPattern(r"((?:@[\w.-]++/)?[\w-]++):[a-z][\w-]*+(?::[\w-]++)*+:(?: |$)")
+_PNPM_PREFIX = LazyPattern(r"([\w@./\\-]++) [a-z][\w-]*+(?::[\w-]++)*+[:$](?: |$)")
 # vitest and pytest say where they start, and end with a count.
-_RUN_START = re.compile(r"(?:RUN|DEV) ++v\d\S*+ (.+)|rootdir: ([^,]+)")
-_RUN_END = re.compile(r"Duration ++\d|=*+ ?(?:\d++ \w++,? |no tests ran )++in \d")
-FAILURE = re.compile(r"^(?:FAIL|E {3}|Failed$)|\b[1-9]\d*+ (?:failed|errors?)\b|\berror TS\d|ELIFECYCLE")
+_RUN_START = LazyPattern(r"(?:RUN|DEV) ++v\d\S*+ (.+)|rootdir: ([^,]+)", "RUN", "DEV", "rootdir: ")
+_RUN_END = LazyPattern(r"Duration ++\d|=*+ ?(?:\d++ \w++,? |no tests ran )++in \d", "Duration", "in ")
+FAILURE = LazyPattern(r"^(?:FAIL|E {3}|Failed$)|\b[1-9]\d*+ (?:failed|errors?)\b|\berror TS\d|ELIFECYCLE")
 
 
 class OutputLine(NamedTuple):

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from mcp_memory.notes.credentials.lookalikes import is_prose, is_term
 from mcp_memory.notes.credentials.randomness import is_random
+from mcp_memory.text.patterns import LazyPattern
 
 BLANK = "…"
 
@@ -12,33 +13,45 @@ _NAME = (
     r"(?:pass(?:word|wd|wort|phrase|code)|pwd?|pswd|psk|secret|token|credentials?|creds|cookie|bearer"
     r"|(?<![a-z])(?:pin|otp))"
 )
+_IN_A_NAME = ("pass", "pw", "pswd", "psk", "secret", "token", "cred", "cookie", "bearer", "pin", "otp")
 _KEY = r"(?:api|access|secret|private|auth|signing|license|master)[ _-]?key"
 _VALUE = r"""([NEb]?"[^"]{0,300}"|[NEb]?'[^']{0,300}'|["'`]?[^\s"'`]+)"""
 # In each, the first group goes.
 _CARRIERS = (
-    r"(?s)PRIVATE KEY-*(.+)",
-    r"://(\S{1,300})@",
-    r"""[\w.][:/]([^\s"'`@:]{0,200}[^\s"'`@:/])@(?![\d^~]|latest)(?:[\w(\[]|//)""",
-    r"""\w[:/]([^\s"'`@:/]{1,200})@\d{1,3}(?:\.\d{1,3}){3}""",
-    r"(?i)(?:authorization|cookie)[\"']?: ?(?!failed|denied|error)(.+)",
-    rf"(?i)(?:{_NAME}|pass|(?<!duplicate )key|auth|sig|session|sid)(?:[_-]\w{{1,12}})?"
-    rf"[\\\"'\] ]{{0,3}}(?:=>|:=|[=>]|:(?!:)) ?{_VALUE}",
-    rf"\b[A-Z][A-Z0-9_]{{1,60}}={_VALUE}",
-    rf"""(?i)[(,] ?["']\w{{0,40}}{_NAME}["'], ?{_VALUE}""",
-    r"[?&][\w-]{1,40}=([^\s&\"']+)",
-    rf"(?<!\S)(?:-[pPauw] ?|-[\w-]{{0,30}}(?:pass|auth|key|user) ){_VALUE}",
-    rf"(?:(?i:identified (?:with \w{{1,40}} )?by)|\bAUTH|\bBasic|requirepass|pass:) ?{_VALUE}",
-    r"(?i)(?:(?:seed|recovery) phrase|mnemonic)\W{1,3}((?:[a-z]+ ){5}.*)",
+    LazyPattern(r"(?s)PRIVATE KEY-*(.+)", "PRIVATE KEY"),
+    LazyPattern(r"://(\S{1,300})@", "@"),
+    LazyPattern(r"""[\w.][:/]([^\s"'`@:]{0,200}[^\s"'`@:/])@(?![\d^~]|latest)(?:[\w(\[]|//)""", "@"),
+    LazyPattern(r"""\w[:/]([^\s"'`@:/]{1,200})@\d{1,3}(?:\.\d{1,3}){3}""", "@"),
+    LazyPattern(r"(?i)(?:authorization|cookie)[\"']?: ?(?!failed|denied|error)(.+)", "authorization", "cookie"),
+    LazyPattern(
+        rf"(?i)(?:{_NAME}|pass|(?<!duplicate )key|auth|sig|session|sid)(?:[_-]\w{{1,12}})?"
+        rf"[\\\"'\] ]{{0,3}}(?:=>|:=|[=>]|:(?!:)) ?{_VALUE}",
+        *_IN_A_NAME,
+        *("key", "auth", "sig", "session", "sid"),
+    ),
+    LazyPattern(rf"\b[A-Z][A-Z0-9_]{{1,60}}={_VALUE}", "="),
+    LazyPattern(rf"""(?i)[(,] ?["']\w{{0,40}}{_NAME}["'], ?{_VALUE}""", *_IN_A_NAME),
+    LazyPattern(r"[?&][\w-]{1,40}=([^\s&\"']+)", "="),
+    LazyPattern(rf"(?<!\S)(?:-[pPauw] ?|-[\w-]{{0,30}}(?:pass|auth|key|user) ){_VALUE}", "-"),
+    LazyPattern(
+        rf"(?:(?i:identified (?:with \w{{1,40}} )?by)|\bAUTH|\bBasic|requirepass|pass:) ?{_VALUE}",
+        *("identified", "auth", "basic", "pass"),
+    ),
+    LazyPattern(r"(?i)(?:(?:seed|recovery) phrase|mnemonic)\W{1,3}((?:[a-z]+ ){5}.*)", "phrase", "mnemonic"),
 )
-_AFTER_A_NAME = (
+_AFTER_A_NAME = LazyPattern(
     rf"(?i)(?<!unexpected )(?:{_NAME}|{_KEY})"
-    rf"(?: (?:for|of)(?: \S{{1,40}}){{1,3}}?(?= is | was ))?(?: is| was| to)? (?={_VALUE})"
+    rf"(?: (?:for|of)(?: \S{{1,40}}){{1,3}}?(?= is | was ))?(?: is| was| to)? (?={_VALUE})",
+    *_IN_A_NAME,
+    "key",
 )
 # What an error says next, when it is no value.
 _FOLLOWERS = """was has had have does did can cannot could will would should may might that this when while but if file
 found error failure denied given sent set type format header value field check login store helper expiry refresh
 endpoint request response name key token auth contains needs doesn't isn't unset bad wrong weak short long"""
-_SPEAKS_OF_A_SECRET = rf"(?i)(?:{_NAME}|{_KEY}|\bauth(?!or\b)|\blog ?in)"
+_SPEAKS_OF_A_SECRET = LazyPattern(
+    rf"(?i)(?:{_NAME}|{_KEY}|\bauth(?!or\b)|\blog ?in)", *_IN_A_NAME, "key", "auth", "log"
+)
 _QUOTED = r"""(?<!\w)(?:"[^"]{1,300}"|'[^']{1,300}'|`[^`]{1,300}`)"""
 _VARIABLE = r"[A-Z]+(?:_[A-Z]+)+"
 _WORD = r"""[^\s"'`()\[\]{}<>,;=]+"""
@@ -61,7 +74,7 @@ def start_to_blank(line: str) -> str:
 
 def blanked(line: str, known: Iterable[str] = ()) -> str:
     """`line` without the `known` values, and without anything else that might be a credential."""
-    spans = [found.span(1) for pattern in _CARRIERS for found in re.finditer(pattern, line)]
+    spans = [found.span(1) for pattern in _CARRIERS for found in pattern.finditer(line)]
     spans += _after_names(line)
     spans += _quoted_beside_a_name(line)
     spans += [found.span() for found in re.finditer(_WORD, line) if could_be_a_secret(found[0])]
@@ -96,7 +109,7 @@ def _is_mixed(run: str) -> bool:
 
 def _after_names(line: str) -> list[tuple[int, int]]:
     spans = []
-    for found in re.finditer(_AFTER_A_NAME, line):
+    for found in _AFTER_A_NAME.finditer(line):
         word = found[1].rstrip(".,:;)").lower()
         if not is_prose(word) and word not in _FOLLOWERS.split():
             spans.append(found.span(1))
@@ -106,7 +119,7 @@ def _after_names(line: str) -> list[tuple[int, int]]:
 def _quoted_beside_a_name(line: str) -> list[tuple[int, int]]:
     """A line about logging in may quote the password anywhere."""
     unquoted = re.sub(f"(?i:unexpected token)|{_QUOTED}", "", line)
-    if not re.search(_SPEAKS_OF_A_SECRET, unquoted):
+    if not _SPEAKS_OF_A_SECRET.search(unquoted):
         return []
     return [found.span() for found in re.finditer(_QUOTED, line) if not re.fullmatch(_VARIABLE, found[0][1:-1])]
 
