@@ -19,6 +19,7 @@ from mcp_memory.tuples import NamedTuple
 from mcp_memory.workspace import Workspace
 
 if TYPE_CHECKING:
+    from mcp_memory.conversation.offering import Offerer
     from mcp_memory.conversation.sending import Sender
     from mcp_memory.conversation.tally import Tally
     from mcp_memory.search.results import Recalled
@@ -62,6 +63,12 @@ class Delivery:
 
         return Sender(self._workspace, self._ledger, self._client, self._tally)
 
+    @cached_property
+    def _offerer(self) -> "Offerer":
+        from mcp_memory.conversation.offering import Offerer
+
+        return Offerer(self._workspace, self._ledger, self._client, self._sender)
+
     # What the client loads
 
     def begin(self) -> None:
@@ -91,7 +98,7 @@ class Delivery:
         if not all(was_held and self._ledger.has(Mark.OWED, shown) for shown in due):
             self._told.add(Mark.HELD, names)
             self._note_arrival(rules)
-            return Hold(self._sender.send(view, rules, new_text))
+            return Hold(self._offerer.send(view, rules, new_text))
         if not was_held and not self._told.sent_in_batch.isdisjoint(keys_of(view.rules)):
             self._told.add(Mark.HELD, names)
             return Hold(rules="")
@@ -109,7 +116,7 @@ class Delivery:
             rules = self._unseen_rules(view)
         if not event.new_text and self._ledger.has_touched(targets) and not self._has_news(view, rules):
             return ""
-        return self._sender.send(view, rules, event.new_text)
+        return self._offerer.send(view, rules, event.new_text)
 
     def after_changes(self, changed: list[Target], beside: str) -> str:
         """The rules alone, for files that a command has changed. `beside` goes into the same reply."""
@@ -120,7 +127,7 @@ class Delivery:
         if not due:
             return ""
         view = self._viewer.at(list(dict.fromkeys(shown.applies_to[0] for shown in due)))
-        return self._sender.send_rules(view, self._unseen_rules(view), beside)
+        return self._offerer.send_rules(view, self._unseen_rules(view), beside)
 
     def recall(self, recalled: "Recalled") -> str:
         if not recalled.notes and not recalled.elsewhere:

@@ -26,7 +26,6 @@ from mcp_memory.workspace import Workspace
 if TYPE_CHECKING:
     from mcp_memory.conversation.delivery import Delivery
     from mcp_memory.conversation.tally import Tally
-    from mcp_memory.guards.judge import Judge
     from mcp_memory.guards.rulings import Ruling
     from mcp_memory.search.visibility import Viewer
 
@@ -74,10 +73,12 @@ class Handler:
     def _guards(self) -> definitions.Guards:
         return definitions.current(self._workspace.repo)
 
-    def _judge(self) -> "Judge":
-        from mcp_memory.guards.judge import Judge
+    def _note_result(self, succeeded: bool) -> None:
+        if any(guard.requires for guard in self._guards.guards):
+            from mcp_memory.guards.requirements import Requirements
 
-        return Judge(self._workspace, self._guards.guards, self._call.locate)
+            requirements = Requirements(self._workspace.repo, self._guards.guards, self._call.locate)
+            requirements.note_result(self._call.script, succeeded)
 
     @cached_property
     def ruling(self) -> Answer:
@@ -85,7 +86,9 @@ class Handler:
         event = self._event
         if event.moment != Moment.BEFORE_TOOL or not (event.command or event.writes):
             return Answer()
-        judge = self._judge()
+        from mcp_memory.guards.judge import Judge
+
+        judge = Judge(self._workspace, self._guards.guards, self._call.locate)
         ruling = judge.rule(self._call.script, self._call.written_paths, event.writing)
         self._guards = self._guards._replace(problems=self._guards.problems + judge.faults)
         self._fired = ruling
@@ -221,7 +224,7 @@ class Handler:
             self._tally().note_hold(reason)
             return Answer(Action.DENY, reason)
         if self._event.may_fail_unseen and not self.ruling.decision:
-            self._judge().note_result(self._call.script, succeeded=False)  # until its pass is reported
+            self._note_result(succeeded=False)  # until its pass is reported
         self._conversation.note_edits(list(map(str, self._call.written)))
         if self._event.command:
             self._conversation.note_command(self._call.command_key, time.time_ns())
@@ -295,9 +298,8 @@ class Handler:
         from mcp_memory.conversation.fixes import failure_key
         from mcp_memory.conversation.results import on_result
 
-        succeeded = self._event.succeeded
-        if succeeded is not None and any(guard.requires for guard in self._guards.guards):
-            self._judge().note_result(self._call.script, succeeded)
+        if self._event.succeeded is not None:
+            self._note_result(self._event.succeeded)
         recalled = on_result(self._workspace, self._viewer, self._conversation, self._call, self._tally)
         if not recalled or not (recalled.notes or recalled.elsewhere):
             return ""
