@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from mcp_memory.clients.base import Client, Launch
 from mcp_memory.clients.events import Event
-from mcp_memory.conversation.ledger import Ledger, key_of, keys_of
+from mcp_memory.conversation.ledger import Ledger, keys_of
 from mcp_memory.conversation.session import Session
 from mcp_memory.conversation.state import Mark
 from mcp_memory.index.entries import RuleEntry
@@ -82,7 +82,7 @@ class Delivery:
         """A client sends a file once, so a later change to it is still ours to send."""
         files = {rule.file for rule in rules if not self._told.has(Mark.LOADED, rule.file.path)}
         loaded = {file for file in files if file.is_automatic and is_loaded(file)}
-        self._told.add(Mark.SENT, [key_of(rule) for rule in rules if rule.file in loaded])
+        self._told.add(Mark.SENT, [rule.content_key for rule in rules if rule.file in loaded])
         self._told.add(Mark.LOADED, [file.path for file in loaded])
 
     # What is ours to send
@@ -106,6 +106,9 @@ class Delivery:
 
     def on_touch(self, targets: list[Target], event: Event) -> str:
         self.begin()
+        is_known = not event.new_text and self._ledger.has_touched(targets)
+        if is_known and not self._may_have_news(targets):
+            return ""
         view = self._viewer.at(targets)
         rules = self._unseen_rules(view)
         self._note_arrival(rules)
@@ -114,7 +117,7 @@ class Delivery:
             entries = [shown.entry for shown in view.rules]
             self.note_loaded(entries, lambda file: self._client.loads_on_touch(file, event, self._launch))
             rules = self._unseen_rules(view)
-        if not event.new_text and self._ledger.has_touched(targets) and not self._has_news(view, rules):
+        if is_known and not self._has_news(view, rules):
             return ""
         return self._offerer.send(view, rules, event.new_text)
 
@@ -147,6 +150,11 @@ class Delivery:
         """The calls of one batch were all written before the agent could read any answer."""
         if self._batch:
             self._told.sent_in_batch.update(keys_of(self._unoffered(rules)))
+
+    def _may_have_news(self, targets: list[Target]) -> bool:
+        """Most calls are for a file that the agent has touched, so this looks only at what it has not been offered."""
+        rest = self._viewer.at_except(targets, self._told.keys(Mark.SENT) | self._told.keys(Mark.OFFERED))
+        return self._has_news(rest, self._unseen_rules(rest))
 
     def _has_news(self, view: View, rules: list[ShownRule]) -> bool:
         return bool(self._ledger.untold_problems(view) or self._unoffered([*rules, *view.notes]))

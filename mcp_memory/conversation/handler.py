@@ -14,13 +14,14 @@ from mcp_memory.clients.events import Answer, Event, Moment
 from mcp_memory.clients.rehearsal import Heard
 from mcp_memory.conversation import progress
 from mcp_memory.conversation.session import Session
-from mcp_memory.conversation.state import Conversation, Mark, fingerprint
+from mcp_memory.conversation.state import Conversation, Mark
 from mcp_memory.conversation.tool_call import ToolCall, call_key
 from mcp_memory.guards import definitions
 from mcp_memory.guards.definitions import Action
 from mcp_memory.replies import hooks as wording
 from mcp_memory.repo.scope import Target
 from mcp_memory.shell.calls import may_move
+from mcp_memory.text.fingerprints import fingerprint
 from mcp_memory.workspace import Workspace
 
 if TYPE_CHECKING:

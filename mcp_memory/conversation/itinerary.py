@@ -7,8 +7,8 @@ import sys
 import time
 from functools import cached_property
 
-from mcp_memory.conversation.state import fingerprint
 from mcp_memory.disk.files import names_in
+from mcp_memory.text.fingerprints import fingerprint
 
 _KEEP_SECONDS = 14 * 24 * 3600
 _LAUNCH = "launch"

@@ -2,24 +2,15 @@
 
 from collections.abc import Iterable, Sequence
 
-from mcp_memory.conversation.state import Mark, Told, fingerprint
+from mcp_memory.conversation.state import Mark, Told
 from mcp_memory.errors import Problem
-from mcp_memory.index.entries import NoteEntry, RuleOrNote
 from mcp_memory.repo.scope import Target
 from mcp_memory.search.shown import Shown, View
-
-
-def key_of(entry: RuleOrNote) -> str:
-    """Changes with a memory's text or scope, but not when it only moves within its file."""
-    if isinstance(entry, NoteEntry):
-        return fingerprint(f"{entry.id}{entry.note.text}")
-    headings = entry.passage.headings
-    reach = [(pattern.prefix, pattern.regex, pattern.negated) for pattern in entry.scope]
-    return fingerprint(f"{reach}{headings[1:] or headings}{entry.body}")
+from mcp_memory.text.fingerprints import fingerprint
 
 
 def keys_of(memories: Iterable[Shown]) -> list[str]:
-    return [key_of(shown.entry) for shown in memories]
+    return [shown.entry.content_key for shown in memories]
 
 
 class Ledger:
@@ -27,7 +18,7 @@ class Ledger:
         self.told = told
 
     def has(self, mark: Mark, shown: Shown) -> bool:
-        return self.told.has(mark, key_of(shown.entry))
+        return self.told.has(mark, shown.entry.content_key)
 
     def add(self, mark: Mark, memories: Iterable[Shown]) -> None:
         self.told.add(mark, keys_of(memories))

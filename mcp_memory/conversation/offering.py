@@ -3,13 +3,14 @@
 from mcp_memory.clients.base import Client
 from mcp_memory.conversation.ledger import Ledger, keys_of
 from mcp_memory.conversation.sending import Sender
-from mcp_memory.conversation.state import Mark, fingerprint
+from mcp_memory.conversation.state import Mark
 from mcp_memory.replies import hooks as wording
 from mcp_memory.rules.record import RuleFile
 from mcp_memory.search import overview, unasked
 from mcp_memory.search.bearing import MAX_SUBJECTS, NONE, Bearings, Tier, bearings
 from mcp_memory.search.results import Found, Hit
 from mcp_memory.search.shown import ShownRule, View, rule_order
+from mcp_memory.text.fingerprints import fingerprint
 from mcp_memory.workspace import Workspace
 
 _LISTED_NOTE_CHARS = 600

@@ -2,7 +2,8 @@
 
 from mcp_memory.clients.events import Event, Moment
 from mcp_memory.conversation.session import Session
-from mcp_memory.conversation.state import Conversation, Told, fingerprint
+from mcp_memory.conversation.state import Conversation, Told
+from mcp_memory.text.fingerprints import fingerprint
 
 
 def follow(session: Session, event: Event) -> None:

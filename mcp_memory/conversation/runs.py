@@ -6,9 +6,9 @@ import re
 from collections.abc import Iterable
 from itertools import pairwise
 
-from mcp_memory.conversation.state import fingerprint
 from mcp_memory.shell.calls import UNKNOWN, Call
 from mcp_memory.shell.programs import SHELLS
+from mcp_memory.text.fingerprints import fingerprint
 from mcp_memory.tuples import NamedTuple
 
 _MARK_CHARS = 4  # tells a few words apart, and is too short to confirm a guess at a password

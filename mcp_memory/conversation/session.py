@@ -6,11 +6,12 @@ import os
 import sqlite3
 from typing import Any
 
-from mcp_memory.conversation.state import Conversation, Told, fingerprint
+from mcp_memory.conversation.state import Conversation, Told
 from mcp_memory.disk import files
 from mcp_memory.errors import Refusal, Trouble
 from mcp_memory.repo import trouble_log
 from mcp_memory.repo.repo import SESSIONS_FOLDER, Repo
+from mcp_memory.text.fingerprints import fingerprint
 
 _KEEP_SECONDS = 14 * 24 * 3600
 _SHARED = ""  # the owner of what is not one agent's

@@ -1,20 +1,15 @@
 """What one agent has been told, and what its conversation has done."""
 
-import zlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Set
 from enum import StrEnum
 from typing import Any
 
+from mcp_memory.text.fingerprints import fingerprint
 from mcp_memory.tuples import NamedTuple
 
 _MAX_EDITED = 48
 _MAX_RUNNING = 20
 _MAX_HANDLED = 100
-
-
-def fingerprint(text: str) -> str:
-    data = text.encode("utf-8", "replace")
-    return f"{zlib.crc32(data):x}{zlib.adler32(data):x}"
 
 
 class Mark(StrEnum):
@@ -43,6 +38,9 @@ class Told:
 
     def has(self, mark: Mark, key: str) -> bool:
         return key in self._marks[mark]
+
+    def keys(self, mark: Mark) -> Set[str]:
+        return self._marks[mark]
 
     def add(self, mark: Mark, keys: Iterable[str]) -> None:
         self._marks[mark].update(keys)

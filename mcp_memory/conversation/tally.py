@@ -8,10 +8,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from mcp_memory.clients.rehearsal import Heard
-from mcp_memory.conversation.state import Conversation, fingerprint
+from mcp_memory.conversation.state import Conversation
 from mcp_memory.conversation.tool_call import ToolCall
 from mcp_memory.notes.counts import SECOND_COPY_SECONDS, Count, Counts, Effect, Topic
 from mcp_memory.repo.scope import Target, parent
+from mcp_memory.text.fingerprints import fingerprint
 from mcp_memory.workspace import Workspace
 
 if TYPE_CHECKING:

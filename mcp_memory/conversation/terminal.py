@@ -6,9 +6,9 @@ Guards need the folder and wait for no lock, so it is kept apart from the sessio
 import os
 
 from mcp_memory.clients.events import Event, Moment
-from mcp_memory.conversation.state import fingerprint
 from mcp_memory.repo.repo import Repo
 from mcp_memory.shell.parser import parse
+from mcp_memory.text.fingerprints import fingerprint
 from mcp_memory.tuples import NamedTuple
 
 _MAX_TERMINALS = 50

@@ -4,13 +4,13 @@ import os
 from functools import cached_property
 
 from mcp_memory.clients.events import Event
-from mcp_memory.conversation.state import fingerprint
 from mcp_memory.errors import WrongCall
 from mcp_memory.repo import paths, trouble_log
 from mcp_memory.repo.repo import Repo
 from mcp_memory.repo.scope import Target, holds
 from mcp_memory.shell import touches
 from mcp_memory.shell.calls import Script
+from mcp_memory.text.fingerprints import fingerprint
 
 
 class ToolCall:

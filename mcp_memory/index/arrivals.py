@@ -1,55 +1,69 @@
 """Finding the note files that the catalog has yet to read, with few looks at the disk.
 
-Git writes a file by replacing it, which changes its folder's stamp. So a folder that was up to date need not be
-listed again while its stamp holds.
+A small store is checked file by file. In a large one, only what git or this product has written is looked for.
+Both write a file by replacing it, which changes its folder's stamp, and git changes its own index too.
 """
 
 from mcp_memory.disk import stamps
 from mcp_memory.index.catalog import Catalog, Shelf
 from mcp_memory.index.sync_notes import NoteFile
-from mcp_memory.notes.folders import NOTE_PLACES, NoteFolders
+from mcp_memory.notes.folders import NoteFolders
 from mcp_memory.notes.record import Place
+from mcp_memory.repo.repo import Repo
 from mcp_memory.repo.scope import join
 
-_ALWAYS_CHECKED = 200  # so that a small store shows an edit in place too, which leaves the folder's stamp alone
+_SMALL_STORE_NOTES = 200
 _MOST_CHECKED = 2000
+_ALL_ARRIVED = "tracked notes up to date"
 _UpToDate = dict[str, list[str]]  # for each folder, its stamp and then its subfolders
 
 
 class Arrivals:
-    def __init__(self, folders: NoteFolders, catalog: Catalog) -> None:
+    def __init__(self, repo: Repo, folders: NoteFolders, catalog: Catalog) -> None:
+        self._repo = repo
         self._folders = folders
         self._catalog = catalog
         self._checked = 0
 
     def find(self) -> list[NoteFile]:
         """The files that are new or have changed since they were read. None is opened."""
-        return [file for place in reversed(NOTE_PLACES) for file in self._in_place(place)]
+        local, _ = self._in_place(Place.LOCAL)
+        tree = self._repo.tree_stamp()
+        if self._catalog.fact(_ALL_ARRIVED, tree):
+            return local
+        tracked, is_large = self._in_place(Place.TRACKED)
+        if is_large and not tracked and self._repo.git_dir:
+            self._catalog.keep_fact(_ALL_ARRIVED, True, tree)
+        return local + tracked
 
-    def _in_place(self, place: Place) -> list[NoteFile]:
+    def _in_place(self, place: Place) -> tuple[list[NoteFile], bool]:
+        """With whether the place has many notes."""
         fact = f"{place} folders up to date"
         edition = self._folders.left_out_edition()
         before: _UpToDate = self._catalog.fact(fact, edition) or {}
         now: _UpToDate = {}
         found = []
+        listed = 0
         pending = [""]
         for folder in pending:
             stamp = stamps.stamp(self._folders.absolute(place, folder))
             known = before.get(folder)
-            if known and known[0] == stamp and self._checked >= _ALWAYS_CHECKED:
+            if known and known[0] == stamp:
                 now[folder] = known
                 pending += known[1:]
                 continue
             listing = self._folders.listing(place, folder)
             subfolders = [join(folder, name) for name in listing.folders]
             pending += subfolders
+            listed += len(listing.notes)
             outdated = self._outdated(place, folder, listing.notes)
             found += outdated
             if not outdated and stamps.has_settled(stamp):
                 now[folder] = [stamp, *subfolders]
-        if now != before:
+        is_large = bool(before) or listed > _SMALL_STORE_NOTES
+        if is_large and now != before:
             self._catalog.keep_fact(fact, now, edition)
-        return found
+        return found, is_large
 
     def _outdated(self, place: Place, folder: str, names: list[str]) -> list[NoteFile]:
         recorded = self._catalog.stamps(Shelf(place, folder))

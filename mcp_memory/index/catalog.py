@@ -26,6 +26,10 @@ _MAX_HELD_SHELVES = 500
 _BATCH = 500
 _NOTE_AREAS = f"area IN ('{Place.TRACKED}', '{Place.LOCAL}')"
 _OUTSIDE_THE_JOURNAL = f"area IN ('{RULES}', '{Place.TRACKED}', '{Place.LOCAL}')"
+_AT_HOMES = f"home IN (SELECT value FROM json_each(?)) AND {_OUTSIDE_THE_JOURNAL}"
+_HAS_A_TWIN = f"""type = '{EntryType.NOTE}' AND EXISTS (
+    SELECT 1 FROM entries twin
+    WHERE twin.key = entries.key AND +twin.area = entries.area AND twin.row != entries.row)"""
 _OF_SOURCE = "area = ? AND folder = ? AND name = ?"
 
 
@@ -118,7 +122,7 @@ class Catalog:
 
     def _insert(self, source: tuple[str, str, str], home: str, entry: Entry, payload: str) -> None:
         values = (*source, home.casefold(), *rows.columns_of(entry), payload)
-        row = self._db.run("INSERT INTO entries VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", *values)
+        row = self._db.run("INSERT INTO entries VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", *values)
         self._db.run("REPLACE INTO unindexed VALUES (?, 1)", row)
         if isinstance(entry, NoteEntry):
             for target in entry.note.retires:
@@ -151,6 +155,18 @@ class Catalog:
                 selection = self._with_relatives(f"home = ? AND {_OUTSIDE_THE_JOURNAL}", home)
             self._at_home[home] = selection
         return self._at_home[home]
+
+    def at_homes_except(self, homes: list[str], content_keys: Iterable[str]) -> Selection:
+        """Like `at_home`, but it is spared decoding those with these keys. Twins stay, so that they are reported."""
+        condition = f"{_AT_HOMES} AND (content_key NOT IN (SELECT value FROM json_each(?)) OR {_HAS_A_TWIN})"
+        with self._db.transaction(writes=False):
+            return self._with_relatives(condition, json.dumps(homes), json.dumps(list(content_keys)))
+
+    def note_folders_of(self, homes: list[str]) -> set[tuple[Place, str]]:
+        """Where the notes with these homes are filed."""
+        query = f"SELECT area, folder FROM entries WHERE {_AT_HOMES} AND area != ?"
+        shelves = set(self._db.rows(query, json.dumps(homes), RULES))
+        return {(Place(area), folder) for area, folder in shelves}
 
     def by_id(self, note_id: str) -> Selection:
         return self._with_relatives("key = ? AND area != ?", note_id, RULES)

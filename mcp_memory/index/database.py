@@ -13,7 +13,8 @@ _SCHEMA = """
 BEGIN IMMEDIATE;
 CREATE TABLE IF NOT EXISTS sources (area, folder, name, stamp, PRIMARY KEY (area, folder, name)) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS entries (
-    row INTEGER PRIMARY KEY AUTOINCREMENT, area, folder, name, home, type, key, kind, waiting, clue, symptom, payload);
+    row INTEGER PRIMARY KEY AUTOINCREMENT, area, folder, name, home,
+    type, key, kind, waiting, clue, symptom, content_key, payload);
 CREATE INDEX IF NOT EXISTS by_source ON entries (area, folder, name);
 CREATE INDEX IF NOT EXISTS by_home ON entries (home, area, name);
 CREATE INDEX IF NOT EXISTS by_key ON entries (key);

@@ -100,7 +100,7 @@ class DistantNotes:
         """Notes that came with a clone or a pull are unknown to hooks until something reads them."""
         from mcp_memory.index.arrivals import Arrivals
 
-        outdated = Arrivals(self._folders, self._catalog).find()[:_MOST_SKIMMED_BY_A_HOOK]
+        outdated = Arrivals(self._repo, self._folders, self._catalog).find()[:_MOST_SKIMMED_BY_A_HOOK]
         if len(outdated) <= _READ_FOR_A_FAILURE:
             self._sync.refresh_files(outdated)
             return

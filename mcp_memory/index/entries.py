@@ -15,6 +15,7 @@ class RuleEntry(NamedTuple):
     position: int  # among the file's passages
     passage: Passage
     mentions: str = ""  # as `text.mentions` gives them; the catalog fills it in
+    content_key: str = ""  # changes with its text or scope, but not when it only moves; the catalog fills it in
     row: int = 0
 
     @property
@@ -41,6 +42,7 @@ class NoteEntry(NamedTuple):
     position: int = 0  # for a journal entry: among those of its day
     time: str = ""  # for a journal entry
     mentions: str = ""
+    content_key: str = ""
     row: int = 0
 
     @property

@@ -1,6 +1,6 @@
 """The one door to the index. Each method first brings what it reads up to date, so no caller has to."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import AbstractContextManager
 from functools import cached_property, wraps
 from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
@@ -101,6 +101,17 @@ class Index:
             cache.notes.refresh(chain)
             cache.notes.refresh(folders_of(select()) - chain)
         return self._merged.without_deleted(cache.with_relatives(select))._replace(homes=folded, edition=cache.edition)
+
+    @_reads
+    def for_files_except(self, cache: Cache, targets: Sequence[Target], content_keys: Collection[str]) -> Selection:
+        """As `for_files`, without the rules and notes that the caller has already."""
+        self._survey(cache)
+        homes = _homes(targets, cache.renames())
+        cache.rules.refresh(homes, self._config.get())
+        folded = list(map(str.casefold, homes))
+        chain = {(place, home) for place in NOTE_PLACES for home in homes}
+        cache.notes.refresh(chain | cache.catalog.note_folders_of(folded))
+        return self._merged.without_deleted(cache.checked(lambda: cache.catalog.at_homes_except(folded, content_keys)))
 
     def _survey(self, cache: Cache) -> bool:
         """Says whether every note was checked just now."""

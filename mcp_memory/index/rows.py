@@ -6,11 +6,12 @@ from enum import StrEnum
 from typing import Any
 
 from mcp_memory.errors import Problem
-from mcp_memory.index.entries import BrokenNote, Entry, NoteEntry, ProblemEntry, RuleEntry, whole_text
+from mcp_memory.index.entries import BrokenNote, Entry, NoteEntry, ProblemEntry, RuleEntry, RuleOrNote, whole_text
 from mcp_memory.index.faults import damaged
 from mcp_memory.notes.record import Kind, Note, Place, Privacy, Review, Status, member_of
 from mcp_memory.repo.scope import scope_from_rows
 from mcp_memory.rules.record import Passage, RuleFile
+from mcp_memory.text.fingerprints import fingerprint
 from mcp_memory.text.mentions import mentions
 from mcp_memory.tuples import NamedTuple
 
@@ -33,15 +34,18 @@ class Columns(NamedTuple):
     is_waiting: bool = False
     clue: str | None = None  # a word that any output with a note's symptom holds
     symptom: str | None = None
+    content_key: str = ""
 
 
 def columns_of(entry: Entry) -> Columns:
     if isinstance(entry, RuleEntry):
-        return Columns(EntryType.RULE, entry.file.path)
+        return Columns(EntryType.RULE, entry.file.path, content_key=_content_key(entry))
     if isinstance(entry, NoteEntry):
         clue = _clue(entry)
         symptom = None if clue is None else entry.note.symptom
-        return Columns(EntryType.NOTE, entry.id, entry.note.kind, _is_waiting(entry), clue, symptom)
+        return Columns(
+            EntryType.NOTE, entry.id, entry.note.kind, _is_waiting(entry), clue, symptom, _content_key(entry)
+        )
     return Columns(EntryType.PROBLEM, entry.note and entry.note.id)
 
 
@@ -60,6 +64,14 @@ def _clue(entry: NoteEntry) -> str | None:
     return max(clues_in(" ".join(kept)), key=len, default="")
 
 
+def _content_key(entry: RuleOrNote) -> str:
+    if isinstance(entry, NoteEntry):
+        return fingerprint(f"{entry.id}{entry.note.text}")
+    headings = entry.passage.headings
+    reach = [(pattern.prefix, pattern.regex, pattern.negated) for pattern in entry.scope]
+    return fingerprint(f"{reach}{headings[1:] or headings}{entry.body}")
+
+
 def _is_waiting(entry: NoteEntry) -> bool:
     """Whether it is a proposal that no person has decided on."""
     if entry.is_reviewed or entry.note.kind == Kind.LOG:
@@ -72,6 +84,8 @@ def _is_waiting(entry: NoteEntry) -> bool:
 def encode(entry: Entry) -> str:
     if isinstance(entry, RuleEntry) or (isinstance(entry, NoteEntry) and not entry.is_logged):
         entry = entry._replace(mentions=mentions(whole_text(entry)))
+    if not isinstance(entry, ProblemEntry):
+        entry = entry._replace(content_key=_content_key(entry))
     *fields, _row = entry
     return json.dumps(fields, separators=(",", ":"))
 
@@ -81,12 +95,12 @@ def decode(row: int, entry_type: str, payload: str) -> Entry:
         patterns, *fields = json.loads(payload)
         scope = scope_from_rows(patterns)
         if entry_type == EntryType.RULE:
-            file, position, passage, named = fields
-            return RuleEntry(scope, RuleFile(*_tuples(file)), position, Passage(*_tuples(passage)), named, row)
+            file, position, passage, named, key = fields
+            return RuleEntry(scope, RuleFile(*_tuples(file)), position, Passage(*_tuples(passage)), named, key, row)
         if entry_type == EntryType.NOTE:
-            stored, place, path, review, position, time, named = fields
+            stored, place, path, review, position, time, named, key = fields
             note = Note.from_row(stored)
-            return NoteEntry(scope, note, _place(place), path, _review(review), position, time, named, row)
+            return NoteEntry(scope, note, _place(place), path, _review(review), position, time, named, key, row)
         problem, broken = fields
         return ProblemEntry(scope, Problem.from_row(problem), broken and _broken_note(broken), row)
     except (ValueError, TypeError, LookupError) as error:

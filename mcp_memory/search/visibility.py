@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from mcp_memory.errors import Problem, ProblemCode
@@ -41,6 +41,9 @@ class Viewer:
 
     def at(self, targets: Sequence[Target]) -> View:
         return self.filtered(self._workspace.index.for_files(targets), targets)
+
+    def at_except(self, targets: Sequence[Target], content_keys: Collection[str]) -> View:
+        return self.filtered(self._workspace.index.for_files_except(targets, content_keys), targets)
 
     def filtered(self, selection: Selection, targets: Sequence[Target]) -> View:
         rule_reach = _Reach(targets, {})
