@@ -6,11 +6,13 @@ import os
 import sys
 
 from mcp_memory import clients
+from mcp_memory.hooks import quick_imports
 
 
 def main() -> None:
     # Before the imports, which make many objects that the collector would walk for nothing.
     gc.disable()
+    quick_imports.install()
     from mcp_memory.hooks.respond import respond
 
     if len(sys.argv) != 2 or sys.argv[1] not in clients.CLIENTS:
