@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from mcp_memory.conversation.handler import Handler
     from mcp_memory.conversation.shares import Share
     from mcp_memory.intake.receipt import Proposal
+    from mcp_memory.search.kept_views import KeptViews
     from mcp_memory.search.visibility import Viewer
 
 MAX_QUERY_CHARS = 20_000
@@ -42,11 +43,13 @@ class Memory:
         cwd: str | None = None,
         paths_from_cwd: bool = False,
         counts_recalls: bool = True,
+        views: "KeptViews | None" = None,
     ) -> None:
         self._worktrees = Worktrees(repo, policy, clock, cwd, paths_from_cwd)
         self._max_privacy = max_privacy
         self._cwd = cwd
         self._counts_recalls = counts_recalls
+        self._views = views
         self._handler: Handler | None = None
 
     @classmethod
@@ -55,7 +58,9 @@ class Memory:
 
     @classmethod
     def for_server(cls, repo: Repo, max_privacy: Privacy, read_only: bool, cwd: str) -> "Memory":
-        return cls(repo, FOR_SERVERS, max_privacy=max_privacy, cwd=cwd, counts_recalls=not read_only)
+        from mcp_memory.search.kept_views import KeptViews
+
+        return cls(repo, FOR_SERVERS, max_privacy=max_privacy, cwd=cwd, counts_recalls=not read_only, views=KeptViews())
 
     @classmethod
     def for_hook(cls, repo: Repo, clock: Clock) -> "Memory":
@@ -69,7 +74,7 @@ class Memory:
         from mcp_memory.search.visibility import Audience, Viewer
 
         limit = min(self._max_privacy, workspace.config.max_privacy, key=lambda privacy: privacy.strictness)
-        return Viewer(workspace, Audience(limit, include_inactive))
+        return Viewer(workspace, Audience(limit, include_inactive), self._views)
 
     def _counted(self, workspace: Workspace, reply: "Reply", query: str = "") -> "Reply":
         if self._counts_recalls:

@@ -40,7 +40,7 @@ def _narrowed(view: View, wanted: Filter) -> View:
     if not wanted.is_narrow:
         return view
     notes = [shown for shown in view.notes if wanted.keeps(shown.entry)]
-    return view._replace(rules=view.rules if wanted.keeps_rules else [], notes=notes)
+    return view.narrowed_to(view.rules if wanted.keeps_rules else [], notes)
 
 
 def _journal_may_answer(workspace: Workspace, view: View, query: str) -> bool:

@@ -1,7 +1,7 @@
 """Which of the visible memories answer a query, best first. docs/search.md explains the weights."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -45,20 +45,30 @@ class Ranked(NamedTuple):
     closest: Sequence[Hit] = ()  # where there is no hit
 
 
+class _Candidates:
+    """A view's memories, with the parts of their scores that are the same for every query."""
+
+    def __init__(self, view: View) -> None:
+        everything: list[Shown] = [*distinct_rules(view.rules), *view.notes]
+        self.by_row = {shown.entry.row: shown for shown in everything}
+        self.closeness = _closeness(everything)
+        self.standings: dict[int, tuple[float, float]] = {}  # by row, as `_standing` gives them
+
+
 def rank(workspace: Workspace, query: str, view: View, least_coverage: float = 0) -> Ranked:
-    candidates: list[Shown] = [*distinct_rules(view.rules), *view.notes]
-    if not candidates:
+    candidates = view.once(_Candidates)
+    by_row = candidates.by_row
+    if not by_row:
         return Ranked([])
     text = workspace.index.text
-    rows = {shown.entry.row for shown in candidates}
     path = view.targets[0].path
     is_an_error = is_like_an_error(query)
-    words = view.source.measure(lambda keywords: signals.measure(keywords, query, path, rows, is_an_error))
-    exacts = _exact_matches(query, candidates, words)
+    words = view.source.measure(lambda keywords: signals.measure(keywords, query, path, by_row, is_an_error))
+    exacts = _exact_matches(query, by_row, words)
     is_seen_before = max(exacts.values(), default=0) >= _SAME_ERROR
     best_coverage = max(words.coverage.values(), default=0)
     needs_meaning = not is_seen_before and best_coverage < _SURE_COVERAGE
-    cosines = text.similarities(query, [shown.entry for shown in candidates], needs_meaning)
+    cosines = text.similarities(query, [shown.entry for shown in by_row.values()], needs_meaning)
     scored = _scored(candidates, words, exacts, cosines, workspace.today)
     its_grade = grade(query, scored, words, has_meanings=bool(cosines))
     if is_seen_before or (its_grade == Grade.ANSWER and (cosines or best_coverage >= least_coverage)):
@@ -66,7 +76,7 @@ def rank(workspace: Workspace, query: str, view: View, least_coverage: float = 0
         if is_an_error:
             hits = _without_filler(hits, words)
         return Ranked(with_rivals(with_instructions(hits, view.rules, query), view))
-    if hits := _literal_matches(query, candidates):
+    if hits := _literal_matches(query, by_row.values()):
         return Ranked(with_rivals(hits, view))
     if its_grade == Grade.NOTHING:
         return Ranked([])
@@ -92,13 +102,12 @@ def _is_exact(hit: Hit) -> bool:
     return hit.score is not None and hit.score.exact >= _SAME_ERROR
 
 
-def _exact_matches(query: str, candidates: list[Shown], words: WordSignals) -> dict[int, float]:
+def _exact_matches(query: str, by_row: dict[int, Shown], words: WordSignals) -> dict[int, float]:
     names = exact.identifiers(query)
     error = exact.normalised(query)
     found = {}
-    for shown in candidates:
-        if shown.entry.row not in words.bm25:
-            continue
+    for row in words.bm25:
+        shown = by_row[row]
         score = 0.0
         if names:
             text = whole_text(shown.entry)
@@ -107,33 +116,39 @@ def _exact_matches(query: str, candidates: list[Shown], words: WordSignals) -> d
         symptom = isinstance(shown, ShownNote) and shown.entry.note.symptom
         if symptom and exact.is_same_error(symptom, error):
             score += _SAME_ERROR
-        found[shown.entry.row] = score
+        found[row] = score
     return found
 
 
 def _scored(
-    candidates: list[Shown], words: WordSignals, exacts: dict[int, float], cosines: list[float] | None, today: str
+    candidates: _Candidates, words: WordSignals, exacts: dict[int, float], cosines: list[float] | None, today: str
 ) -> list[Hit]:
     if not words.bm25 and not cosines:
         return []
-    closeness = _closeness(candidates)
     per_bm25 = _PER_BM25
     if not cosines:
         per_bm25 = _BEST_BY_WORDS / (max(words.bm25.values(), default=0) or 1)
+    if cosines:
+        cosine_of = dict(zip(candidates.by_row, cosines, strict=True))
+    else:
+        cosine_of = {row: 0.0 for row in candidates.by_row if row in words.bm25}
     hits = []
-    for shown, cosine in zip(candidates, cosines or [0.0] * len(candidates), strict=True):
-        row = shown.entry.row
+    for row, cosine in cosine_of.items():
         by_words = per_bm25 * words.bm25.get(row, 0)
         exactly = exacts.get(row, 0)
         match = by_words + cosine + exactly
         if match <= 0:
             continue
-        near = closeness[shown.nearness] + _PATH * words.path.get(row, 0)
+        shown = candidates.by_row[row]
+        near = candidates.closeness[shown.nearness] + _PATH * words.path.get(row, 0)
         if isinstance(shown, ShownNote) and shown.entry.note.source.file == shown.applies_to[0].path:
             near += _WRITTEN_HERE
         if not cosines:
             near *= min(1, match / _MATCH_FOR_FULL_NEARNESS)
-        standing = _standing(shown, match, today)
+        if row not in candidates.standings:
+            candidates.standings[row] = _standing(shown, today)
+        standing, doubt = candidates.standings[row]
+        standing -= doubt * match
         hits.append(Hit(shown, Score(match + near + standing, by_words, cosine, exactly, near, standing)))
     return sorted(hits, key=_order)
 
@@ -150,14 +165,15 @@ def _closeness(candidates: list[Shown]) -> dict[int, float]:
     return {level: _NEARNESS * n / steps for n, level in enumerate(levels)}
 
 
-def _standing(shown: Shown, match: float, today: str) -> float:
+def _standing(shown: Shown, today: str) -> tuple[float, float]:
+    """What a memory gains or loses whatever the query, and the share of its match that doubt takes."""
     shortest, longest = _LENGTHS_COUNTED
     standing = -_PER_LENGTH * math.log(min(longest, max(shortest, len(shown.entry.body))) / shortest)
     if isinstance(shown, ShownNote):
         standing -= _PER_TRUST_STEP * (1 + distrust(shown.entry) + _age(shown.entry.note.day, today))
         if is_doubtful(shown, today):
-            standing -= _DOUBT * match
-    return standing
+            return standing, _DOUBT
+    return standing, 0.0
 
 
 @lru_cache(maxsize=4096)
@@ -170,7 +186,7 @@ def _in_years(day: str) -> float:
     return int(day[:4]) + int(day[5:7]) / 12
 
 
-def _literal_matches(query: str, candidates: list[Shown]) -> list[Hit]:
+def _literal_matches(query: str, candidates: Iterable[Shown]) -> list[Hit]:
     """The last resort, for what has no words to index, such as `***`, or is part of a word."""
     wanted = " ".join(query.casefold().split())
     longest_word = max(wanted.split(), key=len)

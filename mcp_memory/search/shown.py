@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from typing import TYPE_CHECKING, NamedTuple, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeVar
 
 from mcp_memory.errors import Problem
 from mcp_memory.index.entries import NoteEntry, RuleEntry
@@ -19,6 +19,7 @@ class Sealed(Protocol):
     """What a view was filtered from. No entry comes out of it except through the filter."""
 
     homes: Sequence[str]  # where the index looked
+    size: int  # how many entries it found there
 
     def view_for(self, targets: Sequence[Target]) -> "View": ...
 
@@ -65,6 +66,17 @@ class View(NamedTuple):
     notes: list[ShownNote]
     problems: list[Problem]
     source: Sealed
+    worked_out: dict[object, Any]  # by `once`
+
+    def once(self, work: "Callable[[View], T]") -> T:
+        """What `work` makes of this view. A view may serve many calls, so no caller may change it."""
+        if work not in self.worked_out:
+            self.worked_out[work] = work(self)
+        result: T = self.worked_out[work]
+        return result
+
+    def narrowed_to(self, rules: list[ShownRule], notes: list[ShownNote]) -> "View":
+        return self._replace(rules=rules, notes=notes, worked_out={})
 
     def rejected(self) -> list[NoteEntry]:
         """Rejected notes that would otherwise be in view. Only the reason for rejecting one may be told."""
@@ -82,6 +94,9 @@ class View(NamedTuple):
 
     def rivals(self) -> dict[str, list[str]]:
         """For each note, the notes in view that it may conflict with, whichever of them says so."""
+        return self.once(View._rivals)
+
+    def _rivals(self) -> dict[str, list[str]]:
         found: dict[str, list[str]] = {}
         for shown in self.notes:
             own = shown.entry.note.id

@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from mcp_memory.index.keywords import Keywords, rarity_of
@@ -28,7 +28,7 @@ class WordSignals(NamedTuple):
     length: int  # of the query, in words
 
 
-def measure(keywords: Keywords, query: str, path: str, rows: set[int], is_an_error: bool) -> WordSignals:
+def measure(keywords: Keywords, query: str, path: str, rows: Collection[int], is_an_error: bool) -> WordSignals:
     """`rows` are the visible ones. A set of terms is a mask, with one bit for each."""
     words = query_words(query)
     wanted = list(dict.fromkeys(_terms_of(words)))

@@ -15,6 +15,7 @@ from mcp_memory.workspace import Workspace
 
 if TYPE_CHECKING:
     from mcp_memory.index.keywords import Keywords
+    from mcp_memory.search.kept_views import KeptViews
 
 
 class Audience(NamedTuple):
@@ -28,23 +29,29 @@ class Audience(NamedTuple):
 class Viewer:
     """One workspace, as one audience may see it."""
 
-    def __init__(self, workspace: Workspace, audience: Audience) -> None:
+    def __init__(self, workspace: Workspace, audience: Audience, kept: "KeptViews | None" = None) -> None:
         self._workspace = workspace
+        self._kept = kept
         self._today = workspace.today
         self.audience = audience
 
     def including_inactive(self) -> "Viewer":
-        return Viewer(self._workspace, self.audience._replace(include_inactive=True))
+        return Viewer(self._workspace, self.audience._replace(include_inactive=True), self._kept)
 
     # In scope
 
     def at(self, targets: Sequence[Target]) -> View:
-        return self.filtered(self._workspace.index.for_files(targets), targets)
+        selection = self._workspace.index.for_files(targets)
+        if self._kept is None:
+            return self.filtered(selection, targets)
+        key = (self._workspace, self.audience, *targets)
+        inputs = (selection, self._workspace.index.renames(), self._today)
+        return self._kept.get(key, inputs, lambda: self.filtered(selection, targets))
 
     def filtered(self, selection: Selection, targets: Sequence[Target]) -> View:
         rule_reach = _Reach(targets, {})
         note_reach = self._note_reach(targets)
-        view = View(targets, [], [], [], _Sealed(self, self._workspace, selection))
+        view = View(targets, [], [], [], _Sealed(self, self._workspace, selection), {})
         for rule in selection.rules:
             near, covered = rule_reach.of(rule.scope)
             if covered:
@@ -188,6 +195,7 @@ class _Sealed:
         self._workspace = workspace
         self._selection = selection
         self.homes = selection.homes
+        self.size = selection.size
 
     def view_for(self, targets: Sequence[Target]) -> View:
         return self._viewer.filtered(self._selection, targets)
