@@ -10,8 +10,8 @@ from mcp_memory.index.catalog import RULES, Catalog
 from mcp_memory.index.distant_notes import DistantNotes
 from mcp_memory.index.policy import Policy, Scan
 from mcp_memory.index.renames import scope_renames
-from mcp_memory.index.selection import Selection
-from mcp_memory.index.sync_notes import NoteSync, folders_of
+from mcp_memory.index.selection import Selection, folders_of
+from mcp_memory.index.sync_notes import NoteSync
 from mcp_memory.index.sync_rules import RuleSync
 from mcp_memory.notes.folders import NoteFolders
 from mcp_memory.repo.repo import Repo
@@ -33,7 +33,7 @@ class Cache:
         self.edition = next(_EDITIONS)
         self.catalog = Catalog(folder, policy.lock_seconds)
         self.rules = RuleSync(repo, self.catalog)
-        self.notes = NoteSync(repo, folders, self.catalog)
+        self.notes = NoteSync(repo, folders, self.catalog, sweeps_often=policy.scan == Scan.EVERY_CALL)
         self._distant = DistantNotes(repo, folders, self.catalog, self.notes, policy)
         self._unread_rule_folders: list[str] | None = None
         self.begin_look()

@@ -15,11 +15,11 @@ from mcp_memory.index.database import Database
 from mcp_memory.index.entries import Entry, NoteEntry, ProblemEntry, RuleEntry, RuleOrNote
 from mcp_memory.index.faults import damaged
 from mcp_memory.index.rows import EntryType
-from mcp_memory.index.selection import Relatives, Selection, prevailing
+from mcp_memory.index.selection import Relatives, Selection, folders_of, prevailing
 from mcp_memory.notes.record import Place
 
 RULES = "rules"  # the area of rule files; that of a note is its place
-_HAS_A_CLUE = "clue IN (SELECT value FROM json_each(?))"
+_WITH_A_CLUE = "json_each(?) clues CROSS JOIN entries ON clue = clues.value"  # `IN` would build a table first
 _MAX_DECODED = 5000  # or twice the largest selection, lest a crowded scope be decoded anew on each call
 _MAX_HELD_SHELVES = 500
 _BATCH = 500
@@ -52,7 +52,7 @@ class Catalog:
         self._decoded: dict[int, Entry] = {}
         self._max_decoded = _MAX_DECODED
         self._stamps: dict[Shelf, dict[str, str]] = {}
-        self._at_home: dict[str, Selection] = {}
+        self._at_home: dict[str, tuple[Selection, set[tuple[Place, str]]]] = {}
         self._facts: dict[str, tuple[str, Any] | None] = {}
 
     def close(self) -> None:
@@ -82,6 +82,10 @@ class Catalog:
             query = "SELECT name, stamp FROM sources WHERE area = ? AND folder = ?"
             self._stamps[shelf] = dict(self._db.rows(query, *shelf))
         return self._stamps[shelf]
+
+    def drop_stamps(self, shelf: Shelf) -> None:
+        """From memory alone."""
+        self._stamps.pop(shelf, None)
 
     def folders(self, area: str) -> list[str]:
         return self._db.column("SELECT DISTINCT folder FROM sources WHERE area = ?", area)
@@ -124,7 +128,17 @@ class Catalog:
                 self._db.run("REPLACE INTO retirements VALUES (?, ?)", row, target)
             for pattern in entry.scope:
                 self._db.run("REPLACE INTO scoped VALUES (?, ?)", row, pattern.prefix)
-        self._entries_changed()
+        if self._at_home and self._bears_on_no_other(entry):
+            self._at_home.pop(home.casefold(), None)
+            self.generation += 1
+        else:
+            self._entries_changed()
+
+    def _bears_on_no_other(self, entry: Entry) -> bool:
+        """As with most new notes. What is held of other homes then stays true."""
+        if not isinstance(entry, NoteEntry) or entry.note.retires:
+            return False
+        return len(self._db.column("SELECT row FROM entries WHERE key = ?", entry.id)) == 1
 
     def _delete(self, row: int) -> None:
         for table in ("entries", "retirements", "scoped"):
@@ -144,11 +158,20 @@ class Catalog:
 
     def at_home(self, home: str) -> Selection:
         """All but journal entries."""
+        selection, _ = self._held_at(home)
+        return selection
+
+    def folders_at(self, home: str) -> set[tuple[Place, str]]:
+        """Where those entries' notes, and the notes that bear on them, are filed."""
+        _, folders = self._held_at(home)
+        return folders
+
+    def _held_at(self, home: str) -> tuple[Selection, set[tuple[Place, str]]]:
         home = home.casefold()
         if home not in self._at_home:
             with self._db.transaction(writes=False):
                 selection = self._with_relatives(f"home = ? AND {_OUTSIDE_THE_JOURNAL}", home)
-            self._at_home[home] = selection
+            self._at_home[home] = selection, folders_of(selection)
         return self._at_home[home]
 
     def by_id(self, note_id: str) -> Selection:
@@ -159,11 +182,11 @@ class Catalog:
 
     def symptoms_in(self, text: str) -> list[tuple[int, str]]:
         """The row and the symptom of each note whose symptom `text` may hold."""
-        return self._db.rows(f"SELECT row, symptom FROM entries WHERE {_HAS_A_CLUE}", _clues(text))
+        return self._db.rows(f"SELECT row, symptom FROM {_WITH_A_CLUE}", _clues(text))
 
     def ids_with_a_clue_in(self, text: str) -> list[str]:
         """Of the same notes."""
-        return self._db.column(f"SELECT key FROM entries WHERE {_HAS_A_CLUE}", _clues(text))
+        return self._db.column(f"SELECT entries.key FROM {_WITH_A_CLUE}", _clues(text))
 
     def notes(self) -> Selection:
         return self._with_relatives(_NOTE_AREAS)

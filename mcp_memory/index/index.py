@@ -13,8 +13,7 @@ from mcp_memory.index.entries import RuleEntry
 from mcp_memory.index.merged_copies import MergedCopies
 from mcp_memory.index.policy import Policy, Scan
 from mcp_memory.index.recovery import Recovery
-from mcp_memory.index.selection import Selection, joined
-from mcp_memory.index.sync_notes import folders_of
+from mcp_memory.index.selection import Selection, folders_of, joined
 from mcp_memory.notes.folders import NOTE_PLACES, NoteFolders
 from mcp_memory.notes.record import Place
 from mcp_memory.repo.repo import Repo
@@ -67,6 +66,10 @@ class Index:
         """Lets many reads share one check of the whole repository. Without it each read makes its own."""
         return self._recovery.one_look()
 
+    def only_reading(self) -> AbstractContextManager[None]:
+        """A look for a caller that changes no note, and so need not learn what others write before it ends."""
+        return self._recovery.only_reading()
+
     @property
     def trouble(self) -> Trouble | None:
         """Why the latest reads had to do without the shared cache, if they did."""
@@ -98,7 +101,8 @@ class Index:
         if not is_swept:
             chain = {(place, home) for place in NOTE_PLACES for home in homes}
             cache.notes.refresh(chain)
-            cache.notes.refresh(folders_of(select()) - chain)
+            filed_in = {folder for home in folded for folder in cache.catalog.folders_at(home)}
+            cache.notes.refresh(filed_in - chain)
         return self._merged.without_deleted(cache.with_relatives(select))._replace(homes=folded, edition=cache.edition)
 
     def _survey(self, cache: Cache) -> bool:

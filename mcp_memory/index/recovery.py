@@ -32,6 +32,8 @@ class Recovery:
         self._stand_in: Cache | None = None
         self._retry_at = 0.0
         self._is_looking = False
+        self._is_only_reading = False
+        self._has_noticed_others = False  # in a look that only reads
         self._is_on_disk = True
         self.trouble: Trouble | None = None  # why the latest look had to do without something
 
@@ -66,6 +68,15 @@ class Recovery:
         finally:
             self._is_looking = False
 
+    @contextlib.contextmanager
+    def only_reading(self) -> Iterator[None]:
+        self._is_only_reading = True
+        try:
+            with self.one_look():
+                yield
+        finally:
+            self._is_only_reading = self._has_noticed_others = False
+
     def _begin_look(self) -> None:
         if not os.path.isdir(self._repo.root):
             raise Refusal(f"{self._repo.root} no longer exists. Start again in the repository's new place.")
@@ -79,17 +90,19 @@ class Recovery:
 
     def read(self, reader: Callable[[Cache], T]) -> T:
         """`reader` may be called more than once, so it must change nothing but the cache."""
-        with self.one_look():
-            if self._is_on_disk:
-                try:
-                    return self._read_shared(reader)
-                except CacheFault as fault:
-                    self.report(fault)
-                    self._close_shared()
-                    self._is_on_disk = False
-            if self._stand_in is None:
-                self._stand_in = Cache(self._repo, self._folders, self._policy, None)
-            return reader(self._stand_in)
+        if not self._is_looking:
+            with self.one_look():
+                return self.read(reader)
+        if self._is_on_disk:
+            try:
+                return self._read_shared(reader)
+            except CacheFault as fault:
+                self.report(fault)
+                self._close_shared()
+                self._is_on_disk = False
+        if self._stand_in is None:
+            self._stand_in = Cache(self._repo, self._folders, self._policy, None)
+        return reader(self._stand_in)
 
     def _read_shared(self, reader: Callable[[Cache], T]) -> T:
         # Another process may have rebuilt the cache under this one, so a fresh connection is tried first.
@@ -106,7 +119,10 @@ class Recovery:
         if self._shared is None:
             self._shared = Cache(self._repo, self._folders, self._policy, self._usable_folder())
             self._close_stand_in()
-        self._shared.catalog.notice_others()
+            self._has_noticed_others = False
+        if not self._has_noticed_others:
+            self._shared.catalog.notice_others()
+            self._has_noticed_others = self._is_only_reading
         return self._shared
 
     def _usable_folder(self) -> str | None:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from mcp_memory.errors import Problem, ProblemCode
 from mcp_memory.index.entries import BrokenNote, NoteEntry, ProblemEntry, RuleEntry
 from mcp_memory.notes.record import Place, Privacy, Status
+from mcp_memory.repo.scope import parent
 
 
 class State(StrEnum):
@@ -119,6 +120,16 @@ def joined(selections: Iterable[Selection]) -> Selection:
         problems += selection.problems
         relatives.update(selection.relatives)
     return Selection(rules, notes, problems, relatives, size=len(rules) + len(notes))
+
+
+def folders_of(selection: Selection) -> set[tuple[Place, str]]:
+    """Where the selection's notes, and those that bear on them, are filed."""
+    files = {(entry.place, entry.path) for entry in selection.notes}
+    files.update((problem.note.place, problem.note.path) for problem in selection.problems if problem.note)
+    for relatives in selection.relatives.values():
+        files.update((entry.place, entry.path) for entry in relatives.copies + relatives.retirers)
+        files.update((broken.place, broken.path) for broken in relatives.broken_copies)
+    return {(place, parent(path)) for place, path in files if place != Place.JOURNAL}
 
 
 def prevailing(copies: Iterable[NoteEntry]) -> NoteEntry:

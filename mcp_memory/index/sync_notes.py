@@ -1,23 +1,23 @@
 """Keeping the catalog's notes true to the files. Each folder of each place is one shelf, and the journal is one."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from mcp_memory.disk import stamps
 from mcp_memory.index.catalog import Catalog, Change, Shelf
-from mcp_memory.index.selection import Selection
 from mcp_memory.notes import history
 from mcp_memory.notes.folders import NOTE_PLACES, NoteFolders
 from mcp_memory.notes.record import Place
 from mcp_memory.repo.repo import Repo
-from mcp_memory.repo.scope import home_of, join, parent
+from mcp_memory.repo.scope import home_of, join
 
 if TYPE_CHECKING:
     from mcp_memory.index.parse_notes import NoteParser
 
 _BATCH = 2000
+_STAMPS_HELD_AFTER_A_SWEEP = 500
 _FILES_IN_A_SLICE = 25
 _OPEN_DAYS = 2  # the latest files of the journal, which may still grow
 _JOURNAL = Shelf(Place.JOURNAL)
@@ -26,7 +26,8 @@ NoteFile = tuple[Place, str, str]  # with its folder and its name
 
 
 class NoteSync:
-    def __init__(self, repo: Repo, folders: NoteFolders, catalog: Catalog) -> None:
+    def __init__(self, repo: Repo, folders: NoteFolders, catalog: Catalog, sweeps_often: bool) -> None:
+        self._sweeps_often = sweeps_often
         self._repo = repo
         self._folders = folders
         self._catalog = catalog
@@ -50,11 +51,13 @@ class NoteSync:
             gone.discard(folder)
             count += len(names)
             changes += self._changes(place, folder, names)
+            if count > _STAMPS_HELD_AFTER_A_SWEEP and not self._sweeps_often:
+                self._catalog.drop_stamps(Shelf(place, folder))
             if len(changes) > _BATCH:
                 self._catalog.apply(changes)
                 changes = []
         self._catalog.apply(changes)
-        self.refresh((place, folder) for folder in gone)
+        self.refresh([(place, folder) for folder in gone])
         return count
 
     def sweep_in_steps(self) -> Iterator[tuple[int, int]]:
@@ -72,7 +75,7 @@ class NoteSync:
                     changes = self._changed_files(place, folder, some)
                     self._catalog.apply(changes)
                     yield len(some), len(changes)
-            self.refresh((place, folder) for folder in gone)
+            self.refresh([(place, folder) for folder in gone])
 
     def has_more_unread_than(self, limit: int) -> bool:
         unread = 0
@@ -105,7 +108,9 @@ class NoteSync:
             changes += self._changed_files(place, folder, [name])
         self._catalog.apply(changes)
 
-    def refresh(self, folders: Iterable[NoteFolder]) -> None:
+    def refresh(self, folders: Collection[NoteFolder]) -> None:
+        if not folders:
+            return
         left_out = self._folders.left_out_edition()
         changes = []
         for place, folder in folders:
@@ -172,13 +177,3 @@ class NoteSync:
                 stamp += history.packed(sources)
                 changes.append(Change(shelf, name, stamp, [(home_of(entry.scope), entry) for entry in entries]))
         return changes
-
-
-def folders_of(selection: Selection) -> set[NoteFolder]:
-    """Where the selection's notes, and those that bear on them, are filed."""
-    files = {(entry.place, entry.path) for entry in selection.notes}
-    files.update((problem.note.place, problem.note.path) for problem in selection.problems if problem.note)
-    for relatives in selection.relatives.values():
-        files.update((entry.place, entry.path) for entry in relatives.copies + relatives.retirers)
-        files.update((broken.place, broken.path) for broken in relatives.broken_copies)
-    return {(place, parent(path)) for place, path in files if place != Place.JOURNAL}
