@@ -15,7 +15,7 @@ from mcp.server.stdio import stdio_server
 from mcp_memory import __version__
 from mcp_memory.errors import NotSaved, UserError, WrongCall
 from mcp_memory.intake.receipt import Proposal
-from mcp_memory.server import tools
+from mcp_memory.server import tools, wire
 from mcp_memory.server.handshake import serve_either_era
 from mcp_memory.server.indexer import Indexer
 from mcp_memory.server.memories import Memories
@@ -71,9 +71,11 @@ class App:
             on_list_prompts=self._list_prompts,
             on_get_prompt=self._get_prompt,
         )
+        server.middleware.clear()  # the SDK's own only makes telemetry spans, which nothing here collects
         asyncio.get_running_loop().call_later(_SETTLE_IN_SECONDS, self._settle_in)
-        async with stdio_server() as (incoming, outgoing):
-            await serve_either_era(server, incoming, outgoing)
+        with wire.pipes() as (stdin, stdout):
+            async with stdio_server(stdin, stdout) as (incoming, outgoing):
+                await serve_either_era(server, incoming, outgoing)
 
     async def _list_tools(self, _context: _Context, _params: object) -> types.ListToolsResult:
         return types.ListToolsResult(tools=[_described(tool) for tool in self._offered])

@@ -13,9 +13,9 @@ T = TypeVar("T")
 class Worker:
     """Unlike an executor's thread, it does not keep the process alive once the client has gone."""
 
-    def __init__(self) -> None:
+    def __init__(self, name: str = "calls") -> None:
         self._jobs: queue.SimpleQueue[tuple[Future[Any], Callable[[], Any]]] = queue.SimpleQueue()
-        threading.Thread(target=self._work, name="calls", daemon=True).start()
+        threading.Thread(target=self._work, name=name, daemon=True).start()
 
     def submit(self, job: Callable[[], T]) -> "Future[T]":
         future: Future[T] = Future()
