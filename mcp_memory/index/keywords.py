@@ -14,7 +14,7 @@ from tantivy import Occur, Query
 from mcp_memory.errors import Trouble
 from mcp_memory.index.entries import NoteEntry, RuleEntry, RuleOrNote
 from mcp_memory.index.faults import KeywordFault
-from mcp_memory.index.recent import Recent, RecentEntry
+from mcp_memory.index.recent import Recent, RecentEntry, score_limit
 from mcp_memory.index.terms import terms as terms_of
 
 WRITER_BYTES = 15_000_000
@@ -129,6 +129,7 @@ class Keywords:
         self._limit = limit
         self._homes = [_home_term(home, in_journal) for home in homes]
         self._recent = recent
+        self._holder_counts: dict[tuple[str, str], int] = {}
 
     def known(self, terms: list[str]) -> list[str]:
         return [term for term in terms if self._holder_count("text", term) or self._recent.holder_count(term)]
@@ -152,44 +153,81 @@ class Keywords:
         return list(self._best(terms, least, self._homes))
 
     def notes_or(self, rows: Sequence[int], terms: list[str]) -> dict[int, float]:
-        """BM25 for the best of all notes and the first of `rows`, best first."""
-        return self._best(terms, 1, [_NOTES], rows[:_MAX_RIVALS])
+        """BM25 for the best of all notes and the first of `rows`, best first. It may end at the first row."""
+        needed = self._needed_to_equal(rows[0], terms) if rows else []
+        return self._best(terms, 1, [_NOTES], rows[:_MAX_RIVALS], needed)
 
-    def _best(self, terms: list[str], least: int, homes: Sequence[str], rows: Sequence[int] = ()) -> dict[int, float]:
-        if not self._recent.entries:
-            return self._search([_term(term, "freq") for term in terms], least, homes, rows)
+    def _needed_to_equal(self, row: int, terms: list[str]) -> list[str]:
+        """The rarer terms, without any of which no entry scores as well as `row`. Empty if that rules none out.
+
+        Most notes hold some common word of a query, and need then not be scored.
+        """
+        rarity = self._rarities(terms)
+        scores = self._scores(rarity, 1, (), [row])
+        to_reach = scores.get(row, 0)
+        commonest_first = sorted(terms, key=rarity.__getitem__)
+        for count, term in enumerate(commonest_first):
+            to_reach -= score_limit(rarity[term])
+            if to_reach <= 0:
+                return commonest_first[count:] if count else []
+        return []
+
+    def _rarities(self, terms: list[str]) -> dict[str, float]:
         everything = self._holder_count("home", _EVERYWHERE) + len(self._recent.entries)
         rarity = {}
         for term in terms:
             rarity[term] = rarity_of(self._holder_count("text", term) + self._recent.holder_count(term), everything)
-        scores = self._scores(rarity, least, homes, rows)
+        return rarity
+
+    def _best(
+        self, terms: list[str], least: int, homes: Sequence[str], rows: Sequence[int] = (), needed: Sequence[str] = ()
+    ) -> dict[int, float]:
+        if not self._recent.entries:
+            return self._search([_term(term, "freq") for term in terms], least, homes, rows, needed)
+        scores = self._scores(self._rarities(terms), least, homes, rows, needed)
         return dict(sorted(scores.items(), key=lambda pair: -pair[1])[: self._limit])
 
     def _scores(
-        self, rarity: dict[str, float], least: int, homes: Sequence[str], rows: Sequence[int] = ()
+        self,
+        rarity: dict[str, float],
+        least: int,
+        homes: Sequence[str],
+        rows: Sequence[int] = (),
+        needed: Sequence[str] = (),
     ) -> dict[int, float]:
         everything = self._holder_count("home", _EVERYWHERE)
         queries = []
         for term, wanted in rarity.items():
             own = rarity_of(self._holder_count("text", term), everything)
             queries.append(Query.boost_query(_term(term, "freq"), wanted / own))
-        return self._search(queries, least, homes, rows) | self._recent.among(homes, rows).scores(rarity, least)
+        indexed = self._search(queries, least, homes, rows, needed)
+        return indexed | self._recent.among(homes, rows).scores(rarity, least)
 
     def _holder_count(self, field: str, term: str) -> int:
-        with reporting_faults():
-            return self._searcher.doc_freq(field, term)
+        """A search asks this of each term several times."""
+        if (field, term) not in self._holder_counts:
+            with reporting_faults():
+                self._holder_counts[field, term] = self._searcher.doc_freq(field, term)
+        return self._holder_counts[field, term]
 
     def _search(
-        self, wanted: list[Query], least: int, homes: Sequence[str], rows: Sequence[int] = ()
+        self,
+        wanted: list[Query],
+        least: int,
+        homes: Sequence[str],
+        rows: Sequence[int] = (),
+        needed: Sequence[str] = (),
     ) -> dict[int, float]:
+        """Among the entries at `homes` and those of `rows`, if they hold any term of `needed`."""
         if not wanted or not self._limit:
             return {}
         query = _any_of(wanted, least)
         among = [Query.term_query(schema(), "home", home, "basic") for home in homes]
         among += [Query.term_query(schema(), "row", row) for row in rows]
-        if among:
-            here = Query.const_score_query(_any_of(among), 0.0)
-            query = Query.boolean_query([(Occur.Must, here), (Occur.Must, query)])
+        filters = [among, [_term(term, "basic") for term in needed]]
+        required = [Query.const_score_query(_any_of(choices), 0.0) for choices in filters if choices]
+        if required:
+            query = Query.boolean_query([(Occur.Must, clause) for clause in (*required, query)])
         with reporting_faults():
             hits = self._searcher.search(query, self._limit, count=False).hits
             found = self._searcher.fast_field_values("row", [address for _, address in hits])

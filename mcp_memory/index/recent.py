@@ -49,6 +49,11 @@ class Recent(NamedTuple):
         return found
 
 
+def score_limit(rarity: float) -> float:
+    """More than a term can add to any score."""
+    return rarity * (_K1 + 1)
+
+
 def _as_stored(length: int) -> int:
     """tantivy keeps a length in one byte, and so rounds a long one down."""
     excess = length - _EXACT_LENGTHS
