@@ -107,7 +107,7 @@ class Memory:
         if len(other_files) > MAX_OTHER_FILES:
             raise WrongCall(f"other_files has more than the limit of {MAX_OTHER_FILES} paths. Give fewer.")
         query = query.encode("utf-8", "replace").decode().strip()
-        with self._worktrees.at(active_file) as (workspace, target), workspace.index.only_reading():
+        with self._worktrees.at(active_file) as (workspace, target), workspace.only_reading():
             others = [self._worktrees.resolve(workspace, given) for given in other_files]
             targets = list(dict.fromkeys([target, *others]))
             first_day = day_argument("since", since, workspace.today)

@@ -62,6 +62,12 @@ class Workspace:
 
         return Store(self.repo, self.folders, self.index.note_file_changed)
 
+    @contextmanager
+    def only_reading(self) -> Iterator[None]:
+        """For a call that changes no file. It looks once at the config, and once for what others have indexed."""
+        with self._config.held(), self.index.only_reading():
+            yield
+
     def writing(self) -> AbstractContextManager[None]:
         """Holds the store's lock. A first look at the index can take seconds, so that comes before."""
         self.index.prepare_to_write()

@@ -1,7 +1,8 @@
 """Settings from `.memory/config.toml`, as every call reads them. `parsing` reads the file."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 from mcp_memory.disk import stamps
@@ -61,8 +62,20 @@ class CurrentConfig:
     def __init__(self, repo: Repo) -> None:
         self._repo = repo
         self._parsed = repo.derived("config", Config.from_row)
+        self._held: Config | None = None
+
+    @contextmanager
+    def held(self) -> Iterator[None]:
+        """Looks at the file once for a whole call."""
+        self._held = self.get()
+        try:
+            yield
+        finally:
+            self._held = None
 
     def get(self) -> Config:
+        if self._held:
+            return self._held
         if not self._repo.has_file(CONFIG_FILE):
             return Config().with_environment()
         path = self._repo.readable(CONFIG_FILE)
