@@ -69,7 +69,7 @@ def _root_relative(repo: Repo, text: str, cwd: str | None, from_cwd: bool) -> st
         return _inside(repo, os.path.expanduser(text))
 
     under_root = _inside(repo, os.path.join(repo.root, text))
-    here = cwd and repo.relative(os.path.realpath(cwd))
+    here = cwd and cwd != repo.root and repo.relative(os.path.realpath(cwd))
     if not here:
         return under_root
     under_cwd = _inside(repo, os.path.join(repo.absolute(here), text))

@@ -1,6 +1,7 @@
 """Which project a folder or a file belongs to, when nobody has named one."""
 
 import os
+from functools import cache
 
 from mcp_memory.disk.files import is_within, names_in
 from mcp_memory.repo import paths
@@ -91,7 +92,12 @@ def _plain_project_above(own: Repo, path: str) -> str | None:
 
 
 def _home() -> str:
-    return os.path.realpath(os.path.expanduser("~"))
+    return _resolved(os.path.expanduser("~"))
+
+
+@cache
+def _resolved(home: str) -> str:
+    return os.path.realpath(home)
 
 
 def _has_signs(folder: str) -> bool:

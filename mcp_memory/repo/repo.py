@@ -129,7 +129,8 @@ class Repo:
     @property
     def left_out(self) -> "LeftOut | None":
         """None unless this checkout is sparse, or once was."""
-        if self.git_dir and os.path.exists(os.path.join(self.git_dir, "info", "sparse-checkout")):
+        # Each call asks this many times, and `access` finds a file missing without the cost of an exception.
+        if self.git_dir and os.access(f"{self.git_dir}/info/sparse-checkout", os.F_OK):
             return self._left_out
         return None
 
