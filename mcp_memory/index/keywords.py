@@ -138,8 +138,9 @@ class Keywords:
         """For each row, a mask in which bit n says that it holds term n."""
         masks = self._recent.among(self._homes).holders(terms)
         for start in range(0, len(terms), _EXACT_BITS):
-            batch = terms[start : start + _EXACT_BITS]
-            bits = [Query.const_score_query(_term(term, "basic"), 2.0**n) for n, term in enumerate(batch)]
+            batch = enumerate(terms[start : start + _EXACT_BITS])
+            indexed = [(n, term) for n, term in batch if self._holder_count("text", term)]
+            bits = [Query.const_score_query(_term(term, "basic"), 2.0**n) for n, term in indexed]
             for row, mask in self._search(bits, 1, self._homes).items():
                 masks[row] = masks.get(row, 0) | int(mask) << start
         return masks
@@ -163,14 +164,20 @@ class Keywords:
         Most notes hold some common word of a query, and need then not be scored.
         """
         rarity = self._rarities(terms)
-        scores = self._scores(rarity, 1, (), [row])
-        to_reach = scores.get(row, 0)
+        to_reach = self._score_of(row, rarity)
         commonest_first = sorted(terms, key=rarity.__getitem__)
         for count, term in enumerate(commonest_first):
             to_reach -= score_limit(rarity[term])
             if to_reach <= 0:
                 return commonest_first[count:] if count else []
         return []
+
+    def _score_of(self, row: int, rarity: dict[str, float]) -> float:
+        """Each term is joined to the row on its own, so that tantivy skips to it and scores no other entry."""
+        only_it = Query.const_score_query(Query.term_query(schema(), "row", row), 0.0)
+        parts = [_all_of([only_it, query]) for query in self._weighted(rarity)]
+        scores = self._search(parts, 1, ()) or self._recent.scores(rarity, 1)
+        return scores.get(row, 0)
 
     def _rarities(self, terms: list[str]) -> dict[str, float]:
         everything = self._holder_count("home", _EVERYWHERE) + len(self._recent.entries)
@@ -195,13 +202,16 @@ class Keywords:
         rows: Sequence[int] = (),
         needed: Sequence[str] = (),
     ) -> dict[int, float]:
+        indexed = self._search(self._weighted(rarity), least, homes, rows, needed)
+        return indexed | self._recent.among(homes, rows).scores(rarity, least)
+
+    def _weighted(self, rarity: dict[str, float]) -> list[Query]:
         everything = self._holder_count("home", _EVERYWHERE)
         queries = []
         for term, wanted in rarity.items():
             own = rarity_of(self._holder_count("text", term), everything)
             queries.append(Query.boost_query(_term(term, "freq"), wanted / own))
-        indexed = self._search(queries, least, homes, rows, needed)
-        return indexed | self._recent.among(homes, rows).scores(rarity, least)
+        return queries
 
     def _holder_count(self, field: str, term: str) -> int:
         """A search asks this of each term several times."""
@@ -227,7 +237,7 @@ class Keywords:
         filters = [among, [_term(term, "basic") for term in needed]]
         required = [Query.const_score_query(_any_of(choices), 0.0) for choices in filters if choices]
         if required:
-            query = Query.boolean_query([(Occur.Must, clause) for clause in (*required, query)])
+            query = _all_of([*required, query])
         with reporting_faults():
             hits = self._searcher.search(query, self._limit, count=False).hits
             found = self._searcher.fast_field_values("row", [address for _, address in hits])
@@ -241,6 +251,10 @@ def rarity_of(holders: int, population: int) -> float:
 
 def _term(term: str, detail: str) -> Query:
     return Query.term_query(schema(), "text", term, detail)
+
+
+def _all_of(queries: list[Query]) -> Query:
+    return Query.boolean_query([(Occur.Must, query) for query in queries])
 
 
 def _any_of(queries: list[Query], least: int = 1) -> Query:

@@ -23,12 +23,14 @@ class Recent(NamedTuple):
 
     def among(self, homes: Collection[str], rows: Collection[int] = ()) -> "Recent":
         """Without homes, all."""
-        if not homes:
+        if not homes or not self.entries:
             return self
         kept = [entry for entry in self.entries if entry.row in rows or not entry.homes.isdisjoint(homes)]
         return self._replace(entries=kept)
 
     def holder_count(self, term: str) -> int:
+        if not self.entries:
+            return 0
         return sum(term in entry.counts for entry in self.entries)
 
     def holders(self, terms: Sequence[str]) -> dict[int, int]:

@@ -119,6 +119,17 @@ def is_same_error(symptom: str, normalised_query: str) -> bool:
     return len(normalised_query) > _MIN_PART_CHARS and _holds(normalised(symptom), normalised_query)
 
 
+def same_errors(symptoms: dict[int, str], normalised_query: str) -> list[int]:
+    """The keys of those that are the same error. One word of each side rules out most, without a call for each."""
+    word = max(_plain_words(normalised_query), key=len, default="")
+    found = []
+    for key, symptom in symptoms.items():
+        may_be_the_same = word in symptom.lower() or _longest_lasting_word(symptom) in normalised_query
+        if may_be_the_same and is_same_error(symptom, normalised_query):
+            found.append(key)
+    return found
+
+
 def _plainly_differ(symptom: str, normalised_query: str) -> bool:
     """Each has a word that the other lacks. That is true of most pairs, and spares normalising the symptom."""
     if "\x1b" in symptom or _has_all(symptom.lower(), _plain_words(normalised_query)):
@@ -134,6 +145,14 @@ def _has_all(text: str, words: Iterable[str]) -> bool:
 
 
 @lru_cache(maxsize=2048)
+def _longest_lasting_word(symptom: str) -> str:
+    """Empty where colour codes may hide its words."""
+    if "\x1b" in symptom:
+        return ""
+    return max(_lasting_words(symptom), key=len, default="")
+
+
+@lru_cache(maxsize=256)
 def _lasting_words(symptom: str) -> tuple[str, ...]:
     return tuple(map(str.lower, re.findall(_LASTING_WORD, symptom)))
 

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from operator import attrgetter
 from typing import NamedTuple
 
 from mcp_memory.index.entries import whole_text
@@ -51,8 +52,23 @@ class _Candidates:
     def __init__(self, view: View) -> None:
         everything: list[Shown] = [*distinct_rules(view.rules), *view.notes]
         self.by_row = {shown.entry.row: shown for shown in everything}
-        self.closeness = _closeness(everything)
-        self.standings: dict[int, tuple[float, float]] = {}  # by row, as `_standing` gives them
+        self.rows_by_id = [shown.entry.row for shown in sorted(everything, key=attrgetter("entry.id"))]
+        self.symptoms = {shown.entry.row: shown.entry.note.symptom for shown in view.notes}
+        self._closeness = _closeness(everything)
+        self._fixed_parts: dict[int, tuple[Shown, float, float, float, float]] = {}
+
+    def fixed_parts(self, row: int, today: str) -> tuple[Shown, float, float, float, float]:
+        """The memory, its closeness, its gain for being written here, its standing, and the share that doubt takes."""
+        if row not in self._fixed_parts:
+            shown = self.by_row[row]
+            written_here = doubt = 0.0
+            if isinstance(shown, ShownNote) and shown.entry.note.source.file == shown.applies_to[0].path:
+                written_here = _WRITTEN_HERE
+            if isinstance(shown, ShownNote) and is_doubtful(shown, today):
+                doubt = _DOUBT
+            closeness = self._closeness[shown.nearness]
+            self._fixed_parts[row] = shown, closeness, written_here, _standing(shown, today), doubt
+        return self._fixed_parts[row]
 
 
 def rank(workspace: Workspace, query: str, view: View, least_coverage: float = 0) -> Ranked:
@@ -64,7 +80,7 @@ def rank(workspace: Workspace, query: str, view: View, least_coverage: float = 0
     path = view.targets[0].path
     is_an_error = is_like_an_error(query)
     words = view.source.measure(lambda keywords: signals.measure(keywords, query, path, by_row, is_an_error))
-    exacts = _exact_matches(query, by_row, words)
+    exacts = _exact_matches(query, candidates, words)
     is_seen_before = max(exacts.values(), default=0) >= _SAME_ERROR
     best_coverage = max(words.coverage.values(), default=0)
     needs_meaning = not is_seen_before and best_coverage < _SURE_COVERAGE
@@ -102,60 +118,46 @@ def _is_exact(hit: Hit) -> bool:
     return hit.score is not None and hit.score.exact >= _SAME_ERROR
 
 
-def _exact_matches(query: str, by_row: dict[int, Shown], words: WordSignals) -> dict[int, float]:
-    names = exact.identifiers(query)
-    error = exact.normalised(query)
-    found = {}
-    for row in words.bm25:
-        shown = by_row[row]
-        score = 0.0
-        if names:
-            text = whole_text(shown.entry)
+def _exact_matches(query: str, candidates: _Candidates, words: WordSignals) -> dict[int, float]:
+    found = dict.fromkeys(words.bm25, 0.0)
+    if names := exact.identifiers(query):
+        for row in words.bm25:
+            text = whole_text(candidates.by_row[row].entry)
             present = sum(name in text for name in names)
-            score += _IDENTIFIERS * min(1, present / min(len(names), _ENOUGH_IDENTIFIERS))
-        symptom = isinstance(shown, ShownNote) and shown.entry.note.symptom
-        if symptom and exact.is_same_error(symptom, error):
-            score += _SAME_ERROR
-        found[row] = score
+            found[row] = _IDENTIFIERS * min(1, present / min(len(names), _ENOUGH_IDENTIFIERS))
+    symptoms = {row: symptom for row in words.bm25 if (symptom := candidates.symptoms.get(row))}
+    for row in exact.same_errors(symptoms, exact.normalised(query)):
+        found[row] += _SAME_ERROR
     return found
 
 
 def _scored(
     candidates: _Candidates, words: WordSignals, exacts: dict[int, float], cosines: list[float] | None, today: str
 ) -> list[Hit]:
-    if not words.bm25 and not cosines:
-        return []
-    per_bm25 = _PER_BM25
-    if not cosines:
-        per_bm25 = _BEST_BY_WORDS / (max(words.bm25.values(), default=0) or 1)
+    """Best first, then by id."""
+    bm25, about_path = words.bm25, words.path
     if cosines:
-        cosine_of = dict(zip(candidates.by_row, cosines, strict=True))
+        rows = candidates.rows_by_id
+        per_bm25 = _PER_BM25
     else:
-        cosine_of = {row: 0.0 for row in candidates.by_row if row in words.bm25}
+        rows = [row for row in candidates.rows_by_id if row in bm25]
+        per_bm25 = _BEST_BY_WORDS / (max(bm25.values(), default=0) or 1)
+    cosine_of = dict(zip(candidates.by_row, cosines, strict=True)) if cosines else {}
     hits = []
-    for row, cosine in cosine_of.items():
-        by_words = per_bm25 * words.bm25.get(row, 0)
+    for row in rows:
+        by_words = per_bm25 * bm25.get(row, 0)
+        cosine = cosine_of.get(row, 0.0)
         exactly = exacts.get(row, 0)
         match = by_words + cosine + exactly
         if match <= 0:
             continue
-        shown = candidates.by_row[row]
-        near = candidates.closeness[shown.nearness] + _PATH * words.path.get(row, 0)
-        if isinstance(shown, ShownNote) and shown.entry.note.source.file == shown.applies_to[0].path:
-            near += _WRITTEN_HERE
-        if not cosines:
-            near *= min(1, match / _MATCH_FOR_FULL_NEARNESS)
-        if row not in candidates.standings:
-            candidates.standings[row] = _standing(shown, today)
-        standing, doubt = candidates.standings[row]
+        shown, closeness, written_here, standing, doubt = candidates.fixed_parts(row, today)
+        near = closeness + _PATH * about_path.get(row, 0) + written_here
+        if not cosines and match < _MATCH_FOR_FULL_NEARNESS:
+            near *= match / _MATCH_FOR_FULL_NEARNESS
         standing -= doubt * match
-        hits.append(Hit(shown, Score(match + near + standing, by_words, cosine, exactly, near, standing)))
-    return sorted(hits, key=_order)
-
-
-def _order(hit: Hit) -> tuple[float, str]:
-    assert hit.score is not None
-    return -hit.score.total, hit.shown.entry.id
+        hits.append(Hit(shown, Score(match + near + standing, by_words, cosine, exactly, near, standing), ()))
+    return sorted(hits, key=attrgetter("score.total"), reverse=True)
 
 
 def _closeness(candidates: list[Shown]) -> dict[int, float]:
@@ -165,15 +167,12 @@ def _closeness(candidates: list[Shown]) -> dict[int, float]:
     return {level: _NEARNESS * n / steps for n, level in enumerate(levels)}
 
 
-def _standing(shown: Shown, today: str) -> tuple[float, float]:
-    """What a memory gains or loses whatever the query, and the share of its match that doubt takes."""
+def _standing(shown: Shown, today: str) -> float:
     shortest, longest = _LENGTHS_COUNTED
     standing = -_PER_LENGTH * math.log(min(longest, max(shortest, len(shown.entry.body))) / shortest)
     if isinstance(shown, ShownNote):
         standing -= _PER_TRUST_STEP * (1 + distrust(shown.entry) + _age(shown.entry.note.day, today))
-        if is_doubtful(shown, today):
-            return standing, _DOUBT
-    return standing, 0.0
+    return standing
 
 
 @lru_cache(maxsize=4096)
