@@ -9,6 +9,7 @@ from typing import Any
 from mcp_memory.index.faults import from_sqlite
 
 FILE_NAME = "catalog.sqlite"
+_CACHE_KILOBYTES = 400  # a server holds what it has decoded, and the system holds the file
 _SCHEMA = """
 BEGIN IMMEDIATE;
 CREATE TABLE IF NOT EXISTS sources (area, folder, name, stamp, PRIMARY KEY (area, folder, name)) WITHOUT ROWID;
@@ -51,6 +52,7 @@ class Database:
     def _prepare(self) -> None:
         self._db.execute("PRAGMA synchronous = OFF")
         self._db.execute("PRAGMA secure_delete = ON")
+        self._db.execute(f"PRAGMA cache_size = -{_CACHE_KILOBYTES}")
         if not self._db.execute("PRAGMA user_version").fetchone()[0]:
             self._db.executescript(_SCHEMA)
 

@@ -14,14 +14,13 @@ from tantivy import Occur, Query
 from mcp_memory.errors import Trouble
 from mcp_memory.index.entries import NoteEntry, RuleEntry, RuleOrNote
 from mcp_memory.index.faults import KeywordFault
-from mcp_memory.index.recent import Recent, RecentEntry, score_limit
+from mcp_memory.index.recent import Recent, RecentEntry
 from mcp_memory.index.terms import terms as terms_of
 
 WRITER_BYTES = 15_000_000
 _EXACT_BITS = 23  # a score is a 32-bit float
 _EVERYWHERE = "*"  # counts documents as BM25 does, with the deleted ones
 _NOTES = "notes"  # the home that all notes share
-_MAX_RIVALS = 10
 _AVERAGE_LENGTH = re.compile(r'"value": *([\d.]+),\s*"description": *"avgdl')
 _NONE_RECENT = Recent()
 _CANNOT_WRITE = ("No space left", "Read-only file system", "Permission denied", "Disk quota", "File too large")
@@ -129,7 +128,6 @@ class Keywords:
         self._limit = limit
         self._homes = [_home_term(home, in_journal) for home in homes]
         self._recent = recent
-        self._holder_counts: dict[tuple[str, str], int] = {}
 
     def known(self, terms: list[str]) -> list[str]:
         return [term for term in terms if self._holder_count("text", term) or self._recent.holder_count(term)]
@@ -138,9 +136,8 @@ class Keywords:
         """For each row, a mask in which bit n says that it holds term n."""
         masks = self._recent.among(self._homes).holders(terms)
         for start in range(0, len(terms), _EXACT_BITS):
-            batch = enumerate(terms[start : start + _EXACT_BITS])
-            indexed = [(n, term) for n, term in batch if self._holder_count("text", term)]
-            bits = [Query.const_score_query(_term(term, "basic"), 2.0**n) for n, term in indexed]
+            batch = terms[start : start + _EXACT_BITS]
+            bits = [Query.const_score_query(_term(term, "basic"), 2.0**n) for n, term in enumerate(batch)]
             for row, mask in self._search(bits, 1, self._homes).items():
                 masks[row] = masks.get(row, 0) | int(mask) << start
         return masks
@@ -154,90 +151,44 @@ class Keywords:
         return list(self._best(terms, least, self._homes))
 
     def notes_or(self, rows: Sequence[int], terms: list[str]) -> dict[int, float]:
-        """BM25 for the best of all notes and the first of `rows`, best first. It may end at the first row."""
-        needed = self._needed_to_equal(rows[0], terms) if rows else []
-        return self._best(terms, 1, [_NOTES], rows[:_MAX_RIVALS], needed)
+        """BM25 for the best of all notes and of `rows`, best first."""
+        return self._best(terms, 1, [_NOTES], rows)
 
-    def _needed_to_equal(self, row: int, terms: list[str]) -> list[str]:
-        """The rarer terms, without any of which no entry scores as well as `row`. Empty if that rules none out.
-
-        Most notes hold some common word of a query, and need then not be scored.
-        """
-        rarity = self._rarities(terms)
-        to_reach = self._score_of(row, rarity)
-        commonest_first = sorted(terms, key=rarity.__getitem__)
-        for count, term in enumerate(commonest_first):
-            to_reach -= score_limit(rarity[term])
-            if to_reach <= 0:
-                return commonest_first[count:] if count else []
-        return []
-
-    def _score_of(self, row: int, rarity: dict[str, float]) -> float:
-        """Each term is joined to the row on its own, so that tantivy skips to it and scores no other entry."""
-        only_it = Query.const_score_query(Query.term_query(schema(), "row", row), 0.0)
-        parts = [_all_of([only_it, query]) for query in self._weighted(rarity)]
-        scores = self._search(parts, 1, ()) or self._recent.scores(rarity, 1)
-        return scores.get(row, 0)
-
-    def _rarities(self, terms: list[str]) -> dict[str, float]:
+    def _best(self, terms: list[str], least: int, homes: Sequence[str], rows: Sequence[int] = ()) -> dict[int, float]:
+        if not self._recent.entries:
+            return self._search([_term(term, "freq") for term in terms], least, homes, rows)
         everything = self._holder_count("home", _EVERYWHERE) + len(self._recent.entries)
         rarity = {}
         for term in terms:
             rarity[term] = rarity_of(self._holder_count("text", term) + self._recent.holder_count(term), everything)
-        return rarity
-
-    def _best(
-        self, terms: list[str], least: int, homes: Sequence[str], rows: Sequence[int] = (), needed: Sequence[str] = ()
-    ) -> dict[int, float]:
-        if not self._recent.entries:
-            return self._search([_term(term, "freq") for term in terms], least, homes, rows, needed)
-        scores = self._scores(self._rarities(terms), least, homes, rows, needed)
+        scores = self._scores(rarity, least, homes, rows)
         return dict(sorted(scores.items(), key=lambda pair: -pair[1])[: self._limit])
 
     def _scores(
-        self,
-        rarity: dict[str, float],
-        least: int,
-        homes: Sequence[str],
-        rows: Sequence[int] = (),
-        needed: Sequence[str] = (),
+        self, rarity: dict[str, float], least: int, homes: Sequence[str], rows: Sequence[int] = ()
     ) -> dict[int, float]:
-        indexed = self._search(self._weighted(rarity), least, homes, rows, needed)
-        return indexed | self._recent.among(homes, rows).scores(rarity, least)
-
-    def _weighted(self, rarity: dict[str, float]) -> list[Query]:
         everything = self._holder_count("home", _EVERYWHERE)
         queries = []
         for term, wanted in rarity.items():
             own = rarity_of(self._holder_count("text", term), everything)
             queries.append(Query.boost_query(_term(term, "freq"), wanted / own))
-        return queries
+        return self._search(queries, least, homes, rows) | self._recent.among(homes, rows).scores(rarity, least)
 
     def _holder_count(self, field: str, term: str) -> int:
-        """A search asks this of each term several times."""
-        if (field, term) not in self._holder_counts:
-            with reporting_faults():
-                self._holder_counts[field, term] = self._searcher.doc_freq(field, term)
-        return self._holder_counts[field, term]
+        with reporting_faults():
+            return self._searcher.doc_freq(field, term)
 
     def _search(
-        self,
-        wanted: list[Query],
-        least: int,
-        homes: Sequence[str],
-        rows: Sequence[int] = (),
-        needed: Sequence[str] = (),
+        self, wanted: list[Query], least: int, homes: Sequence[str], rows: Sequence[int] = ()
     ) -> dict[int, float]:
-        """Among the entries at `homes` and those of `rows`, if they hold any term of `needed`."""
         if not wanted or not self._limit:
             return {}
         query = _any_of(wanted, least)
         among = [Query.term_query(schema(), "home", home, "basic") for home in homes]
         among += [Query.term_query(schema(), "row", row) for row in rows]
-        filters = [among, [_term(term, "basic") for term in needed]]
-        required = [Query.const_score_query(_any_of(choices), 0.0) for choices in filters if choices]
-        if required:
-            query = _all_of([*required, query])
+        if among:
+            here = Query.const_score_query(_any_of(among), 0.0)
+            query = Query.boolean_query([(Occur.Must, here), (Occur.Must, query)])
         with reporting_faults():
             hits = self._searcher.search(query, self._limit, count=False).hits
             found = self._searcher.fast_field_values("row", [address for _, address in hits])
@@ -251,10 +202,6 @@ def rarity_of(holders: int, population: int) -> float:
 
 def _term(term: str, detail: str) -> Query:
     return Query.term_query(schema(), "text", term, detail)
-
-
-def _all_of(queries: list[Query]) -> Query:
-    return Query.boolean_query([(Occur.Must, query) for query in queries])
 
 
 def _any_of(queries: list[Query], least: int = 1) -> Query:

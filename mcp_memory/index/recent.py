@@ -23,14 +23,12 @@ class Recent(NamedTuple):
 
     def among(self, homes: Collection[str], rows: Collection[int] = ()) -> "Recent":
         """Without homes, all."""
-        if not homes or not self.entries:
+        if not homes:
             return self
         kept = [entry for entry in self.entries if entry.row in rows or not entry.homes.isdisjoint(homes)]
         return self._replace(entries=kept)
 
     def holder_count(self, term: str) -> int:
-        if not self.entries:
-            return 0
         return sum(term in entry.counts for entry in self.entries)
 
     def holders(self, terms: Sequence[str]) -> dict[int, int]:
@@ -49,11 +47,6 @@ class Recent(NamedTuple):
                 damping = _K1 * (1 - _B + _B * _as_stored(counts.total()) / self.average_length)
                 found[row] = sum(rarity[term] * (_K1 + 1) * counts[term] / (counts[term] + damping) for term in held)
         return found
-
-
-def score_limit(rarity: float) -> float:
-    """More than a term can add to any score."""
-    return rarity * (_K1 + 1)
 
 
 def _as_stored(length: int) -> int:

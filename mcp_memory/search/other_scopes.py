@@ -23,7 +23,7 @@ def better_elsewhere(
     is_for_any_note = wanted == Filter(wanted.source)
     with_the_symptom = pointers.with_the_symptom(viewer, query, view.targets) if is_for_any_note else []
     words = {word_terms(word)[0] for word in query_words(query)}
-    here = [hit.shown.entry.row for hit in hits]
+    here = [hit.shown.entry for hit in hits]
     selection = workspace.index.text.notes_beating(query_terms(query)[-_MAX_TERMS:], here, _LEAD)
 
     def is_a_match(entry: NoteEntry) -> bool:
