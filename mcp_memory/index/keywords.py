@@ -7,6 +7,7 @@ import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
+from typing import cast
 
 import tantivy
 from tantivy import Occur, Query
@@ -167,11 +168,12 @@ class Keywords:
     def _scores(
         self, rarity: dict[str, float], least: int, homes: Sequence[str], rows: Sequence[int] = ()
     ) -> dict[int, float]:
-        everything = self._holder_count("home", _EVERYWHERE)
         queries = []
-        for term, wanted in rarity.items():
-            own = rarity_of(self._holder_count("text", term), everything)
-            queries.append(Query.boost_query(_term(term, "freq"), wanted / own))
+        with reporting_faults():
+            everything = self._searcher.doc_freq("home", _EVERYWHERE)
+            for term, wanted in rarity.items():
+                own = rarity_of(self._searcher.doc_freq("text", term), everything)
+                queries.append(Query.boost_query(_term(term, "freq"), wanted / own))
         return self._search(queries, least, homes, rows) | self._recent.among(homes, rows).scores(rarity, least)
 
     def _holder_count(self, field: str, term: str) -> int:
@@ -191,8 +193,11 @@ class Keywords:
             query = Query.boolean_query([(Occur.Must, here), (Occur.Must, query)])
         with reporting_faults():
             hits = self._searcher.search(query, self._limit, count=False).hits
-            found = self._searcher.fast_field_values("row", [address for _, address in hits])
-        return {int(row or 0): score for row, (score, _) in zip(found, hits, strict=True)}
+            if not hits:
+                return {}
+            scores, addresses = zip(*hits, strict=True)
+            found = self._searcher.fast_field_values("row", list(addresses))
+        return dict(zip(cast("list[int]", found), scores, strict=True))
 
 
 def rarity_of(holders: int, population: int) -> float:

@@ -67,7 +67,8 @@ class MergedCopies:
 
 def _sole_copies(selection: Selection) -> set[str]:
     """The ids of the approved, shareable notes that the working tree does not have."""
-    ids = {entry.id for entry in selection.notes if _is_a_spare(entry)}
+    local = Place.LOCAL  # an enum's member is slow to look up, and each search comes here with a whole scope
+    ids = {entry.id for entry in selection.notes if entry.place == local and _is_a_spare(entry)}
     for note_id, relatives in selection.relatives.items():
         if any(copy.place == Place.TRACKED for copy in relatives.copies):
             ids.discard(note_id)

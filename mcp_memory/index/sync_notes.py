@@ -148,7 +148,10 @@ class NoteSync:
 
     def _changes(self, place: Place, folder: str, names: list[str]) -> list[Change]:
         shelf = Shelf(place, folder)
-        gone = [Change(shelf, name) for name in self._catalog.stamps(shelf).keys() - names]
+        recorded = self._catalog.stamps(shelf)
+        if not recorded and not names:
+            return []
+        gone = [Change(shelf, name) for name in recorded.keys() - names]
         return gone + self._changed_files(place, folder, names)
 
     def _changed_files(self, place: Place, folder: str, names: list[str]) -> list[Change]:

@@ -123,11 +123,13 @@ class RuleSync:
         now = self._still(known)
         if now is None:
             return None
-        return json.dumps([inputs, now])
+        return recorded if now == known else json.dumps([inputs, now])
 
     def _still(self, known: dict[str, str]) -> dict[str, str] | None:
         """The stamps of now, or None if a file has changed."""
         now = self._stamps_of(known)
+        if now == known:
+            return now
         for path, stamp in known.items():
             if stamp != now[path] and not stamps.same_stamp(stamp, self._repo.absolute(path)):
                 return None

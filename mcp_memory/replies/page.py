@@ -88,6 +88,7 @@ class _Composer:
         self._limit = min(_longest_excerpt(found, layout), self._room)
         self._excerpts: dict[tuple[int, int], str] = {}
         self._notes: dict[tuple[int, int], str] = {}
+        self._layouts: dict[tuple[int, int], str] = {}
         self._labels = {hit.shown.entry.row: hit.labels for hit in labelled}
 
     def page(self) -> Page:
@@ -174,6 +175,12 @@ class _Composer:
         return len(self._title) + 2 + len(self._below_title(count)) <= self._room
 
     def _below_title(self, count: int) -> str:
+        key = (count, self._limit)
+        if key not in self._layouts:
+            self._layouts[key] = self._laid_out(count)
+        return self._layouts[key]
+
+    def _laid_out(self, count: int) -> str:
         chosen = [hit.shown for hit in self._hits[:count]]
         rules = [shown for shown in chosen if isinstance(shown, ShownRule)]
         if self._found.query:

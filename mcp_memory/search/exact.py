@@ -152,7 +152,7 @@ def _longest_lasting_word(symptom: str) -> str:
     return max(_lasting_words(symptom), key=len, default="")
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=2048)
 def _lasting_words(symptom: str) -> tuple[str, ...]:
     return tuple(map(str.lower, re.findall(_LASTING_WORD, symptom)))
 

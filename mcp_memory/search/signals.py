@@ -48,20 +48,24 @@ def measure(keywords: Keywords, query: str, path: str, rows: Collection[int], is
     distinctive = {}
     if is_an_error:
         distinctive = _shares(_telling_weights(query, path, rarity, population), bits, held)
-    coverage = {}
-    about_path = {}
-    for mask in masks:
-        coverage[mask] = _coverage(mask, word_bits)
-        about_path[mask] = sum(rarity[term] for term in from_path if mask & bits[term])
-    most_about_path = max(about_path.values(), default=0) or 1
+    coverage = {mask: _coverage(mask, word_bits) for mask in masks}
+    path_weights = [(bits[term], rarity[term]) for term in from_path if term in rarity]
     return WordSignals(
         bm25={row: score for row, score in bm25.items() if row in rows},
         coverage={row: coverage[mask] for row, mask in held.items()},
         distinctive=distinctive,
-        path={row: about_path[mask] / most_about_path for row, mask in held.items()},
+        path=_about_the_path(path_weights, held),
         familiarity=_coverage(sum(bits[term] for term in rarity), word_bits),
         length=len(words),
     )
+
+
+def _about_the_path(weights: list[tuple[int, float]], held: dict[int, int]) -> dict[int, float]:
+    if not weights:
+        return {}
+    by_mask = {mask: sum(weight for bit, weight in weights if mask & bit) for mask in set(held.values())}
+    most = max(by_mask.values())
+    return {row: by_mask[mask] / most for row, mask in held.items()}
 
 
 def _telling_weights(query: str, path: str, rarity: dict[str, float], population: int) -> dict[str, float]:
