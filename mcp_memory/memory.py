@@ -9,17 +9,17 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime
 from typing import TYPE_CHECKING
 
-from mcp_memory.clients.events import Answer, Event, Moment
 from mcp_memory.errors import WrongCall
 from mcp_memory.index.policy import FOR_AGENT_COMMANDS, FOR_COMMANDS, FOR_HOOKS, FOR_SERVERS, Policy
 from mcp_memory.notes.record import Kind, Privacy
-from mcp_memory.repo.repo import Repo
+from mcp_memory.repo.repo import EVIDENCE_FOLDERS, Repo
 from mcp_memory.text.dates import Clock, day_argument
 from mcp_memory.workspace import Workspace, Worktrees
 
 if TYPE_CHECKING:
     from mcp_memory.answers.reply import Reply
     from mcp_memory.clients.base import Client
+    from mcp_memory.clients.events import Answer, Event
     from mcp_memory.clients.rehearsal import Heard
     from mcp_memory.conversation.handler import Handler
     from mcp_memory.conversation.shares import Share
@@ -164,8 +164,9 @@ class Memory:
 
     # Hooks
 
-    def on_event(self, client: "Client", event: Event) -> Iterator[Answer]:
+    def on_event(self, client: "Client", event: "Event") -> "Iterator[Answer]":
         """Ever fuller answers, of which the last counts. A guard's ruling comes first, so no later fault loses it."""
+        from mcp_memory.clients.events import Moment
         from mcp_memory.conversation.handler import Handler
 
         workspace = self._worktrees.own
@@ -184,10 +185,10 @@ class Memory:
 
     def finish_evidence_checks(self) -> bool:
         """Some of those that replies and hooks postponed; says whether there were any. Any thread may call it."""
-        from mcp_memory.search.evidence_check import finish_postponed
-
         found_work = False
-        for repo in self._worktrees.repos():
+        for repo in filter(_has_postponed_checks, self._worktrees.repos()):
+            from mcp_memory.search.evidence_check import finish_postponed
+
             found_work |= finish_postponed(repo)
         return found_work
 
@@ -208,11 +209,17 @@ class Memory:
             embedder.start()
 
 
-def repositories_of(client: "Client", event: Event) -> "list[Share]":
+def repositories_of(client: "Client", event: "Event") -> "list[Share]":
     """Each repository that an event concerns, with the event as that repository should see it."""
     from mcp_memory.conversation.shares import shares_of
 
     return shares_of(client, event)
+
+
+def _has_postponed_checks(repo: Repo) -> bool:
+    """Until it has, a server need not load the code that makes them."""
+    _, waiting = EVIDENCE_FOLDERS
+    return os.path.isdir(os.path.join(repo.cache_dir, waiting))
 
 
 def _check_paging(max_chars: int, offset: int) -> None:
