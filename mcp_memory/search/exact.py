@@ -152,9 +152,10 @@ def _longest_lasting_word(symptom: str) -> str:
     return max(_lasting_words(symptom), key=len, default="")
 
 
-@lru_cache(maxsize=2048)
-def _lasting_words(symptom: str) -> tuple[str, ...]:
-    return tuple(map(str.lower, re.findall(_LASTING_WORD, symptom)))
+def _lasting_words(symptom: str) -> Iterator[str]:
+    """One at a time, since the first mostly settles it."""
+    for found in re.finditer(_LASTING_WORD, symptom):
+        yield found[1].lower()
 
 
 @lru_cache(maxsize=16)
