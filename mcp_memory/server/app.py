@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import gc
 import logging
 from typing import Any
 
@@ -49,6 +50,7 @@ class App:
 
     def _settle_in(self) -> None:
         """Start the watch, the model and indexing, and prune, late enough to delay no first answer."""
+        self._worker.submit(_collect_what_imports_left)
         self._worker.submit(self._memories.warm_up)
         self._worker.submit(self._memories.load_model)
         if not self._read_only:
@@ -129,6 +131,13 @@ class App:
         active_file = arguments.pop("active_file")
         proposal = Proposal(**arguments, client=client.client_info.name if client else None)
         return self._memories.propose(active_file, proposal)
+
+
+def _collect_what_imports_left() -> None:
+    """`serve` froze it with all else, since a collection would have delayed the first answer."""
+    gc.unfreeze()
+    gc.collect()
+    gc.freeze()
 
 
 def _described(tool: tools.Tool) -> types.Tool:
