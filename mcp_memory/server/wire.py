@@ -1,10 +1,11 @@
 """The client's two pipes, for the SDK's stdio transport.
 
-Left to itself the SDK crosses to anyio's thread pool three times for each call, which costs a fifth of a search.
+Left to itself the SDK crosses to anyio's thread pool three times for each call, which is a tenth of a search's time.
 """
 
 import contextlib
 import os
+import select
 import sys
 from collections.abc import Iterator
 from typing import TextIO
@@ -17,24 +18,42 @@ from mcp_memory.server.worker import Worker
 _STDIN, _STDOUT, _STDERR = 0, 1, 2
 
 
-class _Pipe(anyio.AsyncFile[str]):
-    """Read or written on a thread of its own."""
-
-    def __init__(self, file: TextIO, name: str) -> None:
+class _Requests(anyio.AsyncFile[str]):
+    def __init__(self, file: TextIO) -> None:
         super().__init__(file)
-        self._worker = Worker(name)
-        self._unsent = ""
+        self._worker = Worker("requests")
 
     async def readline(self) -> str:
         return await self._worker.run(self.wrapped.readline)
+
+
+class _Replies(anyio.AsyncFile[str]):
+    def __init__(self, file: TextIO) -> None:
+        super().__init__(file)
+        self._worker = Worker("replies")
+        self._unsent = ""
 
     async def write(self, text: str) -> int:
         self._unsent += text
         return len(text)
 
     async def flush(self) -> None:
+        """A client that is slow to read must not stop the event loop, so a write that could wait goes to a thread."""
         text, self._unsent = self._unsent, ""
-        await self._worker.run(lambda: print(text, end="", file=self.wrapped, flush=True))
+        if self._has_room_for(text):
+            self._send(text)
+        else:
+            await self._worker.run(lambda: self._send(text))
+
+    def _has_room_for(self, text: str) -> bool:
+        if sys.platform == "win32" or len(text.encode()) > select.PIPE_BUF:
+            return False
+        _, writable, _ = select.select([], [self.wrapped], [], 0)
+        return bool(writable)
+
+    def _send(self, text: str) -> None:
+        self.wrapped.write(text)
+        self.wrapped.flush()
 
 
 @contextlib.contextmanager
@@ -46,7 +65,7 @@ def pipes() -> Iterator[tuple[anyio.AsyncFile[str], anyio.AsyncFile[str]]]:
             # Neither is closed: a thread may still be waiting on it.
             incoming = os.fdopen(requests, "r", encoding="utf-8", errors="replace", closefd=False)
             outgoing = os.fdopen(replies, "w", encoding="utf-8", newline="\n", closefd=False)
-            yield _Pipe(incoming, "requests"), _Pipe(outgoing, "replies")
+            yield _Requests(incoming), _Replies(outgoing)
 
 
 @contextlib.contextmanager
