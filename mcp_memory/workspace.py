@@ -114,9 +114,10 @@ class Worktrees:
         if root := paths.worktree_of(workspace.repo, given):
             given = paths.absolute(workspace.repo, given)
             workspace = self._other(root)
-        target = self.resolve(workspace, given)
-        with workspace.index.one_look():
-            yield workspace, target
+        with workspace.repo.git_settings_held():
+            target = self.resolve(workspace, given)
+            with workspace.index.one_look():
+                yield workspace, target
 
     def _notice_git_init(self) -> None:
         """A server may outlive the time when its folder was not under git."""

@@ -1,6 +1,8 @@
 """The few answers from git that nearly every call needs. Each is kept until the files behind it change."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, NamedTuple
 
 from mcp_memory.disk import stamps
@@ -31,11 +33,22 @@ class GitState:
         self._common_dir = repo.common_dir or ""
         self._settings = repo.derived("git-settings", GitSettings._make)
         self._head = repo.derived("head", Head._make)
+        self._held: GitSettings | None = None
         self._is_git_missing = not repo.git_dir
         self._user_files = _user_config_files()
         self._environment = repr([*self._user_files, *map(os.environ.get, _CONFIG_VARIABLES)])
 
+    @contextmanager
+    def settings_held(self) -> Iterator[None]:
+        outer, self._held = self._held, self.settings()
+        try:
+            yield
+        finally:
+            self._held = outer
+
     def settings(self) -> GitSettings:
+        if self._held:
+            return self._held
         if self._is_git_missing:
             return GitSettings()
         known = self._settings.get(self._environment)

@@ -3,6 +3,7 @@
 import os
 import zlib
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -180,6 +181,10 @@ class Repo:
     @property
     def git_settings(self) -> GitSettings:
         return self._state.settings()
+
+    def git_settings_held(self) -> AbstractContextManager[None]:
+        """Looks at git's config files once for a whole call."""
+        return self._state.settings_held()
 
     @property
     def ignore_case(self) -> bool:
