@@ -6,7 +6,7 @@ import re
 import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import cast
 
 import tantivy
@@ -186,11 +186,8 @@ class Keywords:
         if not wanted or not self._limit:
             return {}
         query = _any_of(wanted, least)
-        among = [Query.term_query(schema(), "home", home, "basic") for home in homes]
-        among += [Query.term_query(schema(), "row", row) for row in rows]
-        if among:
-            here = Query.const_score_query(_any_of(among), 0.0)
-            query = Query.boolean_query([(Occur.Must, here), (Occur.Must, query)])
+        if homes or rows:
+            query = Query.boolean_query([(Occur.Must, _among(tuple(homes), tuple(rows))), (Occur.Must, query)])
         with reporting_faults():
             hits = self._searcher.search(query, self._limit, count=False).hits
             if not hits:
@@ -203,6 +200,14 @@ class Keywords:
 def rarity_of(holders: int, population: int) -> float:
     """BM25's inverse document frequency."""
     return math.log(1 + (population - holders + 0.5) / (holders + 0.5))
+
+
+@lru_cache(maxsize=8)
+def _among(homes: tuple[str, ...], rows: tuple[int, ...]) -> Query:
+    """Matches the entries at these homes or in these rows, and adds nothing to a score."""
+    choices = [Query.term_query(schema(), "home", home, "basic") for home in homes]
+    choices += [Query.term_query(schema(), "row", row) for row in rows]
+    return Query.const_score_query(_any_of(choices), 0.0)
 
 
 def _term(term: str, detail: str) -> Query:
