@@ -3,9 +3,11 @@
 Left to itself the SDK crosses to anyio's thread pool three times for each call, which is a tenth of a search's time.
 """
 
+import asyncio
 import contextlib
 import os
 import select
+import stat
 import sys
 from collections.abc import Iterator
 from typing import TextIO
@@ -16,15 +18,45 @@ from mcp.os.win32.utilities import rebind_std_handle_to_fd
 from mcp_memory.server.worker import Worker
 
 _STDIN, _STDOUT, _STDERR = 0, 1, 2
+_CHUNK_BYTES = 65_536
 
 
 class _Requests(anyio.AsyncFile[str]):
     def __init__(self, file: TextIO) -> None:
         super().__init__(file)
-        self._worker = Worker("requests")
+        self._descriptor = file.fileno()
+        self._unread = bytearray()
+        self._worker = None if _can_be_watched(self._descriptor) else Worker("requests")
 
     async def readline(self) -> str:
-        return await self._worker.run(self.wrapped.readline)
+        has_a_line = b"\n" in self._unread
+        while not has_a_line and (more := await self._read()):
+            self._unread += more
+            has_a_line = b"\n" in more
+        line, line_end, self._unread = self._unread.partition(b"\n")
+        return (line + line_end).decode("utf-8", "replace")
+
+    async def _read(self) -> bytes:
+        if self._worker:
+            return await self._worker.run(lambda: os.read(self._descriptor, _CHUNK_BYTES))
+        await _until_readable(self._descriptor)
+        return os.read(self._descriptor, _CHUNK_BYTES)
+
+
+def _can_be_watched(descriptor: int) -> bool:
+    """By the event loop."""
+    mode = os.fstat(descriptor).st_mode
+    return sys.platform != "win32" and (stat.S_ISFIFO(mode) or stat.S_ISSOCK(mode))
+
+
+async def _until_readable(descriptor: int) -> None:
+    loop = asyncio.get_running_loop()
+    is_readable = asyncio.Event()
+    loop.add_reader(descriptor, is_readable.set)
+    try:
+        await is_readable.wait()
+    finally:
+        loop.remove_reader(descriptor)
 
 
 class _Replies(anyio.AsyncFile[str]):
@@ -63,7 +95,7 @@ def pipes() -> Iterator[tuple[anyio.AsyncFile[str], anyio.AsyncFile[str]]]:
         log = _STDERR if sys.stderr else nothing.fileno()
         with _diverted(_STDIN, nothing.fileno()) as requests, _diverted(_STDOUT, log) as replies:
             # Neither is closed: a thread may still be waiting on it.
-            incoming = os.fdopen(requests, "r", encoding="utf-8", errors="replace", closefd=False)
+            incoming = os.fdopen(requests, "r", encoding="utf-8", closefd=False)
             outgoing = os.fdopen(replies, "w", encoding="utf-8", newline="\n", closefd=False)
             yield _Requests(incoming), _Replies(outgoing)
 
