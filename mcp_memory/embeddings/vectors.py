@@ -15,6 +15,7 @@ FILE_PREFIX = "embeddings-"
 _BATCH = 500  # keys in one query, within SQLite's limit on parameters
 _STORED_TYPE = np.dtype("<f2")
 _LOCK_TIMEOUT_SECONDS = 10
+_CACHE_KILOBYTES = 100  # the embedder holds each vector that it has read
 
 
 def _key(text: str) -> bytes:
@@ -76,6 +77,7 @@ class VectorStore:
         if self._db is None or was_deleted:
             self._db = sqlite3.connect(self._path or ":memory:", timeout=_LOCK_TIMEOUT_SECONDS, check_same_thread=False)
             self._db.execute("PRAGMA synchronous = OFF")
+            self._db.execute(f"PRAGMA cache_size = -{_CACHE_KILOBYTES}")
             self._db.execute("CREATE TABLE IF NOT EXISTS vectors (key BLOB PRIMARY KEY, vector)")
         return self._db
 
