@@ -9,21 +9,22 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime
 from typing import TYPE_CHECKING
 
-from mcp_memory.clients.events import Answer, Event, Moment
 from mcp_memory.errors import WrongCall
 from mcp_memory.index.policy import FOR_AGENT_COMMANDS, FOR_COMMANDS, FOR_HOOKS, FOR_SERVERS, Policy
 from mcp_memory.notes.record import Kind, Privacy
-from mcp_memory.repo.repo import Repo
+from mcp_memory.repo.repo import EVIDENCE_FOLDERS, Repo
 from mcp_memory.text.dates import Clock, day_argument
 from mcp_memory.workspace import Workspace, Worktrees
 
 if TYPE_CHECKING:
     from mcp_memory.answers.reply import Reply
     from mcp_memory.clients.base import Client
+    from mcp_memory.clients.events import Answer, Event
     from mcp_memory.clients.rehearsal import Heard
     from mcp_memory.conversation.handler import Handler
     from mcp_memory.conversation.shares import Share
     from mcp_memory.intake.receipt import Proposal
+    from mcp_memory.search.kept_views import KeptViews
     from mcp_memory.search.visibility import Viewer
 
 MAX_QUERY_CHARS = 20_000
@@ -42,11 +43,13 @@ class Memory:
         cwd: str | None = None,
         paths_from_cwd: bool = False,
         counts_recalls: bool = True,
+        views: "KeptViews | None" = None,
     ) -> None:
         self._worktrees = Worktrees(repo, policy, clock, cwd, paths_from_cwd)
         self._max_privacy = max_privacy
         self._cwd = cwd
         self._counts_recalls = counts_recalls
+        self._views = views
         self._handler: Handler | None = None
 
     @classmethod
@@ -55,7 +58,9 @@ class Memory:
 
     @classmethod
     def for_server(cls, repo: Repo, max_privacy: Privacy, read_only: bool, cwd: str) -> "Memory":
-        return cls(repo, FOR_SERVERS, max_privacy=max_privacy, cwd=cwd, counts_recalls=not read_only)
+        from mcp_memory.search.kept_views import KeptViews
+
+        return cls(repo, FOR_SERVERS, max_privacy=max_privacy, cwd=cwd, counts_recalls=not read_only, views=KeptViews())
 
     @classmethod
     def for_hook(cls, repo: Repo, clock: Clock) -> "Memory":
@@ -69,7 +74,7 @@ class Memory:
         from mcp_memory.search.visibility import Audience, Viewer
 
         limit = min(self._max_privacy, workspace.config.max_privacy, key=lambda privacy: privacy.strictness)
-        return Viewer(workspace, Audience(limit, include_inactive))
+        return Viewer(workspace, Audience(limit, include_inactive), self._views)
 
     def _counted(self, workspace: Workspace, reply: "Reply", query: str = "") -> "Reply":
         if self._counts_recalls:
@@ -102,7 +107,7 @@ class Memory:
         if len(other_files) > MAX_OTHER_FILES:
             raise WrongCall(f"other_files has more than the limit of {MAX_OTHER_FILES} paths. Give fewer.")
         query = query.encode("utf-8", "replace").decode().strip()
-        with self._worktrees.at(active_file) as (workspace, target):
+        with self._worktrees.at(active_file) as (workspace, target), workspace.only_reading():
             others = [self._worktrees.resolve(workspace, given) for given in other_files]
             targets = list(dict.fromkeys([target, *others]))
             first_day = day_argument("since", since, workspace.today)
@@ -159,8 +164,9 @@ class Memory:
 
     # Hooks
 
-    def on_event(self, client: "Client", event: Event) -> Iterator[Answer]:
+    def on_event(self, client: "Client", event: "Event") -> "Iterator[Answer]":
         """Ever fuller answers, of which the last counts. A guard's ruling comes first, so no later fault loses it."""
+        from mcp_memory.clients.events import Moment
         from mcp_memory.conversation.handler import Handler
 
         workspace = self._worktrees.own
@@ -179,10 +185,10 @@ class Memory:
 
     def finish_evidence_checks(self) -> bool:
         """Some of those that replies and hooks postponed; says whether there were any. Any thread may call it."""
-        from mcp_memory.search.evidence_check import finish_postponed
-
         found_work = False
-        for repo in self._worktrees.repos():
+        for repo in filter(_has_postponed_checks, self._worktrees.repos()):
+            from mcp_memory.search.evidence_check import finish_postponed
+
             found_work |= finish_postponed(repo)
         return found_work
 
@@ -203,11 +209,17 @@ class Memory:
             embedder.start()
 
 
-def repositories_of(client: "Client", event: Event) -> "list[Share]":
+def repositories_of(client: "Client", event: "Event") -> "list[Share]":
     """Each repository that an event concerns, with the event as that repository should see it."""
     from mcp_memory.conversation.shares import shares_of
 
     return shares_of(client, event)
+
+
+def _has_postponed_checks(repo: Repo) -> bool:
+    """Until it has, a server need not load the code that makes them."""
+    _, waiting = EVIDENCE_FOLDERS
+    return os.path.isdir(os.path.join(repo.cache_dir, waiting))
 
 
 def _check_paging(max_chars: int, offset: int) -> None:

@@ -62,6 +62,12 @@ class Workspace:
 
         return Store(self.repo, self.folders, self.index.note_file_changed)
 
+    @contextmanager
+    def only_reading(self) -> Iterator[None]:
+        """For a call that changes no file. It looks once at the config, and once for what others have indexed."""
+        with self._config.held(), self.index.only_reading():
+            yield
+
     def writing(self) -> AbstractContextManager[None]:
         """Holds the store's lock. A first look at the index can take seconds, so that comes before."""
         self.index.prepare_to_write()
@@ -108,9 +114,10 @@ class Worktrees:
         if root := paths.worktree_of(workspace.repo, given):
             given = paths.absolute(workspace.repo, given)
             workspace = self._other(root)
-        target = self.resolve(workspace, given)
-        with workspace.index.one_look():
-            yield workspace, target
+        with workspace.repo.git_settings_held():
+            target = self.resolve(workspace, given)
+            with workspace.index.one_look():
+                yield workspace, target
 
     def _notice_git_init(self) -> None:
         """A server may outlive the time when its folder was not under git."""

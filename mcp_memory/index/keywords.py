@@ -6,7 +6,8 @@ import re
 import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
+from functools import cache, lru_cache
+from typing import cast
 
 import tantivy
 from tantivy import Occur, Query
@@ -21,7 +22,6 @@ WRITER_BYTES = 15_000_000
 _EXACT_BITS = 23  # a score is a 32-bit float
 _EVERYWHERE = "*"  # counts documents as BM25 does, with the deleted ones
 _NOTES = "notes"  # the home that all notes share
-_MAX_RIVALS = 10
 _AVERAGE_LENGTH = re.compile(r'"value": *([\d.]+),\s*"description": *"avgdl')
 _NONE_RECENT = Recent()
 _CANNOT_WRITE = ("No space left", "Read-only file system", "Permission denied", "Disk quota", "File too large")
@@ -152,8 +152,8 @@ class Keywords:
         return list(self._best(terms, least, self._homes))
 
     def notes_or(self, rows: Sequence[int], terms: list[str]) -> dict[int, float]:
-        """BM25 for the best of all notes and the first of `rows`, best first."""
-        return self._best(terms, 1, [_NOTES], rows[:_MAX_RIVALS])
+        """BM25 for the best of all notes and of `rows`, best first."""
+        return self._best(terms, 1, [_NOTES], rows)
 
     def _best(self, terms: list[str], least: int, homes: Sequence[str], rows: Sequence[int] = ()) -> dict[int, float]:
         if not self._recent.entries:
@@ -168,11 +168,12 @@ class Keywords:
     def _scores(
         self, rarity: dict[str, float], least: int, homes: Sequence[str], rows: Sequence[int] = ()
     ) -> dict[int, float]:
-        everything = self._holder_count("home", _EVERYWHERE)
         queries = []
-        for term, wanted in rarity.items():
-            own = rarity_of(self._holder_count("text", term), everything)
-            queries.append(Query.boost_query(_term(term, "freq"), wanted / own))
+        with reporting_faults():
+            everything = self._searcher.doc_freq("home", _EVERYWHERE)
+            for term, wanted in rarity.items():
+                own = rarity_of(self._searcher.doc_freq("text", term), everything)
+                queries.append(Query.boost_query(_term(term, "freq"), wanted / own))
         return self._search(queries, least, homes, rows) | self._recent.among(homes, rows).scores(rarity, least)
 
     def _holder_count(self, field: str, term: str) -> int:
@@ -185,20 +186,28 @@ class Keywords:
         if not wanted or not self._limit:
             return {}
         query = _any_of(wanted, least)
-        among = [Query.term_query(schema(), "home", home, "basic") for home in homes]
-        among += [Query.term_query(schema(), "row", row) for row in rows]
-        if among:
-            here = Query.const_score_query(_any_of(among), 0.0)
-            query = Query.boolean_query([(Occur.Must, here), (Occur.Must, query)])
+        if homes or rows:
+            query = Query.boolean_query([(Occur.Must, _among(tuple(homes), tuple(rows))), (Occur.Must, query)])
         with reporting_faults():
             hits = self._searcher.search(query, self._limit, count=False).hits
-            found = self._searcher.fast_field_values("row", [address for _, address in hits])
-        return {int(row or 0): score for row, (score, _) in zip(found, hits, strict=True)}
+            if not hits:
+                return {}
+            scores, addresses = zip(*hits, strict=True)
+            found = self._searcher.fast_field_values("row", list(addresses))
+        return dict(zip(cast("list[int]", found), scores, strict=True))
 
 
 def rarity_of(holders: int, population: int) -> float:
     """BM25's inverse document frequency."""
     return math.log(1 + (population - holders + 0.5) / (holders + 0.5))
+
+
+@lru_cache(maxsize=8)
+def _among(homes: tuple[str, ...], rows: tuple[int, ...]) -> Query:
+    """Matches the entries at these homes or in these rows, and adds nothing to a score."""
+    choices = [Query.term_query(schema(), "home", home, "basic") for home in homes]
+    choices += [Query.term_query(schema(), "row", row) for row in rows]
+    return Query.const_score_query(_any_of(choices), 0.0)
 
 
 def _term(term: str, detail: str) -> Query:

@@ -3,6 +3,7 @@
 import os
 import zlib
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -129,7 +130,8 @@ class Repo:
     @property
     def left_out(self) -> "LeftOut | None":
         """None unless this checkout is sparse, or once was."""
-        if self.git_dir and os.path.exists(os.path.join(self.git_dir, "info", "sparse-checkout")):
+        # Each call asks this many times, and `access` finds a file missing without the cost of an exception.
+        if self.git_dir and os.access(f"{self.git_dir}/info/sparse-checkout", os.F_OK):
             return self._left_out
         return None
 
@@ -179,6 +181,10 @@ class Repo:
     @property
     def git_settings(self) -> GitSettings:
         return self._state.settings()
+
+    def git_settings_held(self) -> AbstractContextManager[None]:
+        """Looks at git's config files once for a whole call."""
+        return self._state.settings_held()
 
     @property
     def ignore_case(self) -> bool:

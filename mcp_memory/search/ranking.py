@@ -1,8 +1,9 @@
 """Which of the visible memories answer a query, best first. docs/search.md explains the weights."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from operator import attrgetter
 
 from mcp_memory.index.entries import whole_text
 from mcp_memory.search import exact, signals
@@ -45,20 +46,45 @@ class Ranked(NamedTuple):
     closest: Sequence[Hit] = ()  # where there is no hit
 
 
+class _Candidates:
+    """A view's memories, with the parts of their scores that are the same for every query."""
+
+    def __init__(self, view: View) -> None:
+        everything: list[Shown] = [*distinct_rules(view.rules), *view.notes]
+        self.by_row = {shown.entry.row: shown for shown in everything}
+        self.rows_by_id = [shown.entry.row for shown in sorted(everything, key=attrgetter("entry.id"))]
+        self.symptoms = {shown.entry.row: shown.entry.note.symptom for shown in view.notes}
+        self._closeness = _closeness(everything)
+        self._fixed_parts: dict[int, tuple[Shown, float, float, float, float]] = {}
+
+    def fixed_parts(self, row: int, today: str) -> tuple[Shown, float, float, float, float]:
+        """The memory, its closeness, its gain for being written here, its standing, and the share that doubt takes."""
+        if row not in self._fixed_parts:
+            shown = self.by_row[row]
+            written_here = doubt = 0.0
+            if isinstance(shown, ShownNote) and shown.entry.note.source.file == shown.applies_to[0].path:
+                written_here = _WRITTEN_HERE
+            if isinstance(shown, ShownNote) and is_doubtful(shown, today):
+                doubt = _DOUBT
+            closeness = self._closeness[shown.nearness]
+            self._fixed_parts[row] = shown, closeness, written_here, _standing(shown, today), doubt
+        return self._fixed_parts[row]
+
+
 def rank(workspace: Workspace, query: str, view: View, least_coverage: float = 0) -> Ranked:
-    candidates: list[Shown] = [*distinct_rules(view.rules), *view.notes]
-    if not candidates:
+    candidates = view.once(_Candidates)
+    by_row = candidates.by_row
+    if not by_row:
         return Ranked([])
     text = workspace.index.text
-    rows = {shown.entry.row for shown in candidates}
     path = view.targets[0].path
     is_an_error = is_like_an_error(query)
-    words = view.source.measure(lambda keywords: signals.measure(keywords, query, path, rows, is_an_error))
+    words = view.source.measure(lambda keywords: signals.measure(keywords, query, path, by_row, is_an_error))
     exacts = _exact_matches(query, candidates, words)
     is_seen_before = max(exacts.values(), default=0) >= _SAME_ERROR
     best_coverage = max(words.coverage.values(), default=0)
     needs_meaning = not is_seen_before and best_coverage < _SURE_COVERAGE
-    cosines = text.similarities(query, [shown.entry for shown in candidates], needs_meaning)
+    cosines = text.similarities(query, [shown.entry for shown in by_row.values()], needs_meaning)
     scored = _scored(candidates, words, exacts, cosines, workspace.today)
     its_grade = grade(query, scored, words, has_meanings=bool(cosines))
     if is_seen_before or (its_grade == Grade.ANSWER and (cosines or best_coverage >= least_coverage)):
@@ -66,7 +92,7 @@ def rank(workspace: Workspace, query: str, view: View, least_coverage: float = 0
         if is_an_error:
             hits = _without_filler(hits, words)
         return Ranked(with_rivals(with_instructions(hits, view.rules, query), view))
-    if hits := _literal_matches(query, candidates):
+    if hits := _literal_matches(query, by_row.values()):
         return Ranked(with_rivals(hits, view))
     if its_grade == Grade.NOTHING:
         return Ranked([])
@@ -92,55 +118,46 @@ def _is_exact(hit: Hit) -> bool:
     return hit.score is not None and hit.score.exact >= _SAME_ERROR
 
 
-def _exact_matches(query: str, candidates: list[Shown], words: WordSignals) -> dict[int, float]:
-    names = exact.identifiers(query)
-    error = exact.normalised(query)
-    found = {}
-    for shown in candidates:
-        if shown.entry.row not in words.bm25:
-            continue
-        score = 0.0
-        if names:
-            text = whole_text(shown.entry)
+def _exact_matches(query: str, candidates: _Candidates, words: WordSignals) -> dict[int, float]:
+    found = dict.fromkeys(words.bm25, 0.0)
+    if names := exact.identifiers(query):
+        for row in words.bm25:
+            text = whole_text(candidates.by_row[row].entry)
             present = sum(name in text for name in names)
-            score += _IDENTIFIERS * min(1, present / min(len(names), _ENOUGH_IDENTIFIERS))
-        symptom = isinstance(shown, ShownNote) and shown.entry.note.symptom
-        if symptom and exact.is_same_error(symptom, error):
-            score += _SAME_ERROR
-        found[shown.entry.row] = score
+            found[row] = _IDENTIFIERS * min(1, present / min(len(names), _ENOUGH_IDENTIFIERS))
+    symptoms = {row: symptom for row in words.bm25 if (symptom := candidates.symptoms.get(row))}
+    for row in exact.same_errors(symptoms, exact.normalised(query)):
+        found[row] += _SAME_ERROR
     return found
 
 
 def _scored(
-    candidates: list[Shown], words: WordSignals, exacts: dict[int, float], cosines: list[float] | None, today: str
+    candidates: _Candidates, words: WordSignals, exacts: dict[int, float], cosines: list[float] | None, today: str
 ) -> list[Hit]:
-    if not words.bm25 and not cosines:
-        return []
-    closeness = _closeness(candidates)
-    per_bm25 = _PER_BM25
-    if not cosines:
-        per_bm25 = _BEST_BY_WORDS / (max(words.bm25.values(), default=0) or 1)
+    """Best first, then by id."""
+    bm25, about_path = words.bm25, words.path
+    if cosines:
+        rows = candidates.rows_by_id
+        per_bm25 = _PER_BM25
+    else:
+        rows = [row for row in candidates.rows_by_id if row in bm25]
+        per_bm25 = _BEST_BY_WORDS / (max(bm25.values(), default=0) or 1)
+    cosine_of = dict(zip(candidates.by_row, cosines, strict=True)) if cosines else {}
     hits = []
-    for shown, cosine in zip(candidates, cosines or [0.0] * len(candidates), strict=True):
-        row = shown.entry.row
-        by_words = per_bm25 * words.bm25.get(row, 0)
+    for row in rows:
+        by_words = per_bm25 * bm25.get(row, 0)
+        cosine = cosine_of.get(row, 0.0)
         exactly = exacts.get(row, 0)
         match = by_words + cosine + exactly
         if match <= 0:
             continue
-        near = closeness[shown.nearness] + _PATH * words.path.get(row, 0)
-        if isinstance(shown, ShownNote) and shown.entry.note.source.file == shown.applies_to[0].path:
-            near += _WRITTEN_HERE
-        if not cosines:
-            near *= min(1, match / _MATCH_FOR_FULL_NEARNESS)
-        standing = _standing(shown, match, today)
-        hits.append(Hit(shown, Score(match + near + standing, by_words, cosine, exactly, near, standing)))
-    return sorted(hits, key=_order)
-
-
-def _order(hit: Hit) -> tuple[float, str]:
-    assert hit.score is not None
-    return -hit.score.total, hit.shown.entry.id
+        shown, closeness, written_here, standing, doubt = candidates.fixed_parts(row, today)
+        near = closeness + _PATH * about_path.get(row, 0) + written_here
+        if not cosines and match < _MATCH_FOR_FULL_NEARNESS:
+            near *= match / _MATCH_FOR_FULL_NEARNESS
+        standing -= doubt * match
+        hits.append(Hit(shown, Score(match + near + standing, by_words, cosine, exactly, near, standing), ()))
+    return sorted(hits, key=attrgetter("score.total"), reverse=True)
 
 
 def _closeness(candidates: list[Shown]) -> dict[int, float]:
@@ -150,13 +167,11 @@ def _closeness(candidates: list[Shown]) -> dict[int, float]:
     return {level: _NEARNESS * n / steps for n, level in enumerate(levels)}
 
 
-def _standing(shown: Shown, match: float, today: str) -> float:
+def _standing(shown: Shown, today: str) -> float:
     shortest, longest = _LENGTHS_COUNTED
     standing = -_PER_LENGTH * math.log(min(longest, max(shortest, len(shown.entry.body))) / shortest)
     if isinstance(shown, ShownNote):
         standing -= _PER_TRUST_STEP * (1 + distrust(shown.entry) + _age(shown.entry.note.day, today))
-        if is_doubtful(shown, today):
-            standing -= _DOUBT * match
     return standing
 
 
@@ -170,7 +185,7 @@ def _in_years(day: str) -> float:
     return int(day[:4]) + int(day[5:7]) / 12
 
 
-def _literal_matches(query: str, candidates: list[Shown]) -> list[Hit]:
+def _literal_matches(query: str, candidates: Iterable[Shown]) -> list[Hit]:
     """The last resort, for what has no words to index, such as `***`, or is part of a word."""
     wanted = " ".join(query.casefold().split())
     longest_word = max(wanted.split(), key=len)

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import gc
 import logging
 from typing import Any
 
@@ -15,7 +16,7 @@ from mcp.server.stdio import stdio_server
 from mcp_memory import __version__
 from mcp_memory.errors import NotSaved, UserError, WrongCall
 from mcp_memory.intake.receipt import Proposal
-from mcp_memory.server import tools
+from mcp_memory.server import tools, wire
 from mcp_memory.server.handshake import serve_either_era
 from mcp_memory.server.indexer import Indexer
 from mcp_memory.server.memories import Memories
@@ -49,6 +50,7 @@ class App:
 
     def _settle_in(self) -> None:
         """Start the watch, the model and indexing, and prune, late enough to delay no first answer."""
+        self._worker.submit(_collect_what_imports_left)
         self._worker.submit(self._memories.warm_up)
         self._worker.submit(self._memories.load_model)
         if not self._read_only:
@@ -71,9 +73,11 @@ class App:
             on_list_prompts=self._list_prompts,
             on_get_prompt=self._get_prompt,
         )
+        server.middleware.clear()  # the SDK's own only makes telemetry spans, which nothing here collects
         asyncio.get_running_loop().call_later(_SETTLE_IN_SECONDS, self._settle_in)
-        async with stdio_server() as (incoming, outgoing):
-            await serve_either_era(server, incoming, outgoing)
+        with wire.pipes() as (stdin, stdout):
+            async with stdio_server(stdin, stdout) as (incoming, outgoing):
+                await serve_either_era(server, incoming, outgoing)
 
     async def _list_tools(self, _context: _Context, _params: object) -> types.ListToolsResult:
         return types.ListToolsResult(tools=[_described(tool) for tool in self._offered])
@@ -127,6 +131,13 @@ class App:
         active_file = arguments.pop("active_file")
         proposal = Proposal(**arguments, client=client.client_info.name if client else None)
         return self._memories.propose(active_file, proposal)
+
+
+def _collect_what_imports_left() -> None:
+    """`serve` froze it with all else, since a collection would have delayed the first answer."""
+    gc.unfreeze()
+    gc.collect()
+    gc.freeze()
 
 
 def _described(tool: tools.Tool) -> types.Tool:
