@@ -48,7 +48,7 @@ class Cache:
     def keywords(self) -> "KeywordSync":
         from mcp_memory.index.sync_keywords import KeywordSync
 
-        return KeywordSync(self.catalog, self._policy.lock_seconds)
+        return KeywordSync(self.catalog, self._policy)
 
     def begin_look(self) -> None:
         """The checks that span the repository are made once in each look."""

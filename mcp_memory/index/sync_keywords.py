@@ -18,18 +18,22 @@ from mcp_memory.index.catalog import Catalog
 from mcp_memory.index.entries import RuleOrNote
 from mcp_memory.index.faults import KeywordFault
 from mcp_memory.index.keywords import Keywords
+from mcp_memory.index.policy import Policy
 from mcp_memory.index.recent import Recent, RecentEntry
 
 FOLDER_NAME = re.compile(r"keywords-[0-9a-f]{8}")
 _FACT = "keywords"  # the name of the folder in use
+# A full writer starts a new segment, and each one slows every query. A server would not give the memory back.
+_COMMAND_WRITER_BYTES = 100_000_000
 _MAX_RECENT = 32
 _INDEXED_PER_RECENT = 100  # so that they would hardly move the average length, which all scores depend on
 
 
 class KeywordSync:
-    def __init__(self, catalog: Catalog, lock_seconds: float) -> None:
+    def __init__(self, catalog: Catalog, policy: Policy) -> None:
         self._catalog = catalog
-        self._lock_seconds = lock_seconds
+        self._lock_seconds = policy.lock_seconds
+        self._writer_bytes = keywords.WRITER_BYTES if policy.is_resident else _COMMAND_WRITER_BYTES
         self._index: tantivy.Index | None = None
         self._name: str | None = None
         self._generation = -1
@@ -143,7 +147,7 @@ class KeywordSync:
 
     def _commit(self, deleted: list[int], added: Iterable[tuple[str, RuleOrNote]]) -> None:
         assert self._index is not None
-        writer = self._index.writer(keywords.WRITER_BYTES, 1)
+        writer = self._index.writer(self._writer_bytes, 1)
         for row in deleted:
             writer.delete_documents_by_query(tantivy.Query.term_query(keywords.schema(), "row", row))
         for home, entry in added:
