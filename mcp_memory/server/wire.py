@@ -1,6 +1,7 @@
 """The client's two pipes, for the SDK's stdio transport.
 
 Left to itself the SDK crosses to anyio's thread pool three times for each call, which is a tenth of a search's time.
+That is avoided for pipes and sockets, which the event loop can watch. Files, and all of Windows, are left to the SDK.
 """
 
 import asyncio
@@ -13,7 +14,6 @@ from collections.abc import Iterator
 from typing import TextIO
 
 import anyio
-from mcp.os.win32.utilities import rebind_std_handle_to_fd
 
 from mcp_memory.server.worker import Worker
 
@@ -26,7 +26,6 @@ class _Requests(anyio.AsyncFile[str]):
         super().__init__(file)
         self._descriptor = file.fileno()
         self._unread = bytearray()
-        self._worker = None if _can_be_watched(self._descriptor) else Worker("requests")
 
     async def readline(self) -> str:
         has_a_line = b"\n" in self._unread
@@ -37,16 +36,16 @@ class _Requests(anyio.AsyncFile[str]):
         return (line + line_end).decode("utf-8", "replace")
 
     async def _read(self) -> bytes:
-        if self._worker:
-            return await self._worker.run(lambda: os.read(self._descriptor, _CHUNK_BYTES))
         await _until_readable(self._descriptor)
         return os.read(self._descriptor, _CHUNK_BYTES)
 
 
 def _can_be_watched(descriptor: int) -> bool:
     """By the event loop."""
+    if sys.platform == "win32":
+        return False
     mode = os.fstat(descriptor).st_mode
-    return sys.platform != "win32" and (stat.S_ISFIFO(mode) or stat.S_ISSOCK(mode))
+    return stat.S_ISFIFO(mode) or stat.S_ISSOCK(mode)
 
 
 async def _until_readable(descriptor: int) -> None:
@@ -78,7 +77,7 @@ class _Replies(anyio.AsyncFile[str]):
             await self._worker.run(lambda: self._send(text))
 
     def _has_room_for(self, text: str) -> bool:
-        if sys.platform == "win32" or len(text.encode()) > select.PIPE_BUF:
+        if len(text.encode()) > select.PIPE_BUF:
             return False
         _, writable, _ = select.select([], [self.wrapped], [], 0)
         return bool(writable)
@@ -89,29 +88,27 @@ class _Replies(anyio.AsyncFile[str]):
 
 
 @contextlib.contextmanager
-def pipes() -> Iterator[tuple[anyio.AsyncFile[str], anyio.AsyncFile[str]]]:
+def pipes() -> Iterator[tuple[anyio.AsyncFile[str] | None, anyio.AsyncFile[str] | None]]:
     """Meanwhile no library or child process can take a request, and what they print goes to stderr."""
-    with open(os.devnull, "r+b") as nothing:
-        log = _STDERR if sys.stderr else nothing.fileno()
-        with _diverted(_STDIN, nothing.fileno()) as requests, _diverted(_STDOUT, log) as replies:
-            # Neither is closed: a thread may still be waiting on it.
-            incoming = os.fdopen(requests, "r", encoding="utf-8", closefd=False)
-            outgoing = os.fdopen(replies, "w", encoding="utf-8", newline="\n", closefd=False)
-            yield _Requests(incoming), _Replies(outgoing)
+    if not (sys.stdin and sys.stdout and sys.stderr and _can_be_watched(_STDIN)):
+        yield None, None
+        return
+    with (
+        open(os.devnull, "rb") as nothing,
+        _diverted(_STDIN, nothing.fileno()) as requests,
+        _diverted(_STDOUT, _STDERR) as replies,
+    ):
+        # It is not closed: a thread may still be writing to it.
+        outgoing = os.fdopen(replies, "w", encoding="utf-8", newline="\n", closefd=False)
+        yield _Requests(os.fdopen(requests, "r", encoding="utf-8", closefd=False)), _Replies(outgoing)
 
 
 @contextlib.contextmanager
 def _diverted(standard: int, target: int) -> Iterator[int]:
     """Gives a private copy of a standard descriptor, which meanwhile leads to `target`."""
     private = os.dup(standard)
-    _point(standard, target)
+    os.dup2(target, standard)
     try:
         yield private
     finally:
-        _point(standard, private)
-
-
-def _point(standard: int, target: int) -> None:
-    os.dup2(target, standard)
-    with contextlib.suppress(OSError):
-        rebind_std_handle_to_fd(standard)
+        os.dup2(private, standard)
