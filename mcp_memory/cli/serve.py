@@ -4,6 +4,7 @@ import gc
 
 import click
 
+from mcp_memory import quick_imports
 from mcp_memory.cli.common import choice, with_repo
 from mcp_memory.notes.record import Privacy
 from mcp_memory.repo.repo import Repo
@@ -23,6 +24,7 @@ def command(repo: Repo, read_only: bool, max_privacy: str) -> None:
     """Run the MCP server on stdio."""
     # The SDK's import makes many lasting objects, which the collector would walk again and again.
     gc.disable()
+    quick_imports.install()
     from mcp_memory.server.app import App
     from mcp_memory.server.memories import Memories
 

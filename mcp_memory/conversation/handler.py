@@ -251,7 +251,8 @@ class Handler:
             return ""
         if event.moment != self._client.context_moment:
             event = event._replace(new_text="")  # it was weighed before the call
-        return self._delivery.on_touch(self._call.touched, event)
+        with self._workspace.repo.git_settings_held(), self._workspace.only_reading():
+            return self._delivery.on_touch(self._call.touched, event)
 
     def _after_tool(self) -> Answer:
         if self._event.proposes:

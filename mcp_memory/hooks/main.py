@@ -5,8 +5,7 @@ import json
 import os
 import sys
 
-from mcp_memory import clients
-from mcp_memory.hooks import quick_imports
+from mcp_memory import clients, quick_imports
 
 
 def main() -> None:

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
 
 from mcp_memory.config import CurrentConfig
 from mcp_memory.errors import Problem, ProblemCode, Trouble
-from mcp_memory.index import uncommitted
 from mcp_memory.index.cache import Cache
 from mcp_memory.index.entries import RuleEntry
 from mcp_memory.index.merged_copies import MergedCopies
@@ -92,15 +91,14 @@ class Index:
 
     def _for_files(self, cache: Cache, targets: Sequence[Target]) -> Selection:
         is_swept = self._survey(cache)
-        homes = _homes(targets, cache.renames())
-        cache.rules.refresh(homes, self._config.get())
-        folded = list(dict.fromkeys(map(str.casefold, homes)))
+        homes = self._homes_with_fresh_rules(cache, targets)
+        folded = _folded(homes)
 
         def select() -> Selection:
             return joined(map(cache.catalog.at_home, folded))
 
         if not is_swept:
-            chain = {(place, home) for place in NOTE_PLACES for home in homes}
+            chain = _chain(homes)
             cache.notes.refresh(chain)
             filed_in = {folder for home in folded for folder in cache.catalog.folders_at(home)}
             cache.notes.refresh(filed_in - chain)
@@ -110,12 +108,15 @@ class Index:
     def for_files_except(self, cache: Cache, targets: Sequence[Target], content_keys: Collection[str]) -> Selection:
         """As `for_files`, without the rules and notes that the caller has already."""
         self._survey(cache)
+        homes = self._homes_with_fresh_rules(cache, targets)
+        folded = _folded(homes)
+        cache.notes.refresh(_chain(homes) | cache.catalog.note_folders_of(folded))
+        return self._merged.without_deleted(cache.checked(lambda: cache.catalog.at_homes_except(folded, content_keys)))
+
+    def _homes_with_fresh_rules(self, cache: Cache, targets: Sequence[Target]) -> list[str]:
         homes = _homes(targets, cache.renames())
         cache.rules.refresh(homes, self._config.get())
-        folded = list(map(str.casefold, homes))
-        chain = {(place, home) for place in NOTE_PLACES for home in homes}
-        cache.notes.refresh(chain | cache.catalog.note_folders_of(folded))
-        return self._merged.without_deleted(cache.checked(lambda: cache.catalog.at_homes_except(folded, content_keys)))
+        return homes
 
     def _survey(self, cache: Cache) -> bool:
         """Says whether every note was checked just now."""
@@ -262,7 +263,9 @@ class Index:
 
     @_reads
     def uncommitted(self, cache: Cache, rule_files: Iterable[str]) -> set[str]:
-        return uncommitted.uncommitted(self._repo, cache.catalog, set(rule_files))
+        from mcp_memory.index.uncommitted import uncommitted
+
+        return uncommitted(self._repo, cache.catalog, set(rule_files))
 
     # Facts that are costly to work out. A caller must cope with finding none.
 
@@ -318,3 +321,11 @@ def _homes(targets: Sequence[Target], renames: dict[str, str]) -> list[str]:
     for name in names + former:
         homes += lineage(name)
     return list(dict.fromkeys(homes))
+
+
+def _folded(homes: list[str]) -> list[str]:
+    return list(dict.fromkeys(map(str.casefold, homes)))
+
+
+def _chain(homes: list[str]) -> set[tuple[Place, str]]:
+    return {(place, home) for place in NOTE_PLACES for home in homes}

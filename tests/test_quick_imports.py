@@ -1,4 +1,4 @@
-"""The hook's own finder loads what Python would, or steps aside."""
+"""Our own finder loads what Python would, or steps aside."""
 
 import os
 import py_compile
@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from mcp_memory.hooks.quick_imports import QuickFinder
+from mcp_memory.quick_imports import QuickFinder
 
 
 def compiled(source, text="ANSWER = 1\n", mode=py_compile.PycInvalidationMode.TIMESTAMP):
