@@ -8,8 +8,8 @@ import marshal
 import os
 import sys
 from collections.abc import Sequence
+from importlib._bootstrap_external import MAGIC_NUMBER  # `importlib.util` has it too, and takes a millisecond to load
 from importlib.machinery import ModuleSpec
-from importlib.util import MAGIC_NUMBER
 from types import CodeType, ModuleType
 
 _PACKAGE = "mcp_memory."

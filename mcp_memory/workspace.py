@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 
 from mcp_memory.config import Config, CurrentConfig
 from mcp_memory.index.policy import Policy
-from mcp_memory.notes.activity import Activity
 from mcp_memory.notes.folders import NoteFolders
 from mcp_memory.repo import paths
 from mcp_memory.repo.repo import STORE_WITHOUT_GIT, Repo, find_git
@@ -18,6 +17,7 @@ from mcp_memory.text.dates import Clock
 
 if TYPE_CHECKING:
     from mcp_memory.index.index import Index
+    from mcp_memory.notes.activity import Activity
     from mcp_memory.notes.store import Store
 
 _MAX_OTHER_WORKTREES = 8
@@ -32,7 +32,6 @@ class Workspace:
         self.repo = repo
         self.clock = clock
         self.folders = NoteFolders(repo)
-        self.activity = Activity(repo)
         self._config = CurrentConfig(repo)
         self.policy = policy
 
@@ -54,6 +53,12 @@ class Workspace:
         from mcp_memory.index.index import Index
 
         return Index(self.repo, self.folders, self._config, self.policy)
+
+    @cached_property
+    def activity(self) -> "Activity":
+        from mcp_memory.notes.activity import Activity
+
+        return Activity(self.repo)
 
     @cached_property
     def store(self) -> "Store":
