@@ -107,7 +107,7 @@ class Delivery:
     def on_touch(self, targets: list[Target], event: Event) -> str:
         self.begin()
         is_known = not event.new_text and self._ledger.has_touched(targets)
-        if is_known and not self._may_have_news(targets):
+        if is_known and not self._may_matter(targets, event):
             return ""
         view = self._viewer.at(targets)
         rules = self._unseen_rules(view)
@@ -151,9 +151,14 @@ class Delivery:
         if self._batch:
             self._told.sent_in_batch.update(keys_of(self._unoffered(rules)))
 
-    def _may_have_news(self, targets: list[Target]) -> bool:
+    def _may_matter(self, targets: list[Target], event: Event) -> bool:
         """Most calls are for a file that the agent has touched, so this looks only at what it has not been offered."""
-        rest = self._viewer.at_except(targets, self._told.keys(Mark.SENT) | self._told.keys(Mark.OFFERED))
+        sent = self._told.keys(Mark.SENT)
+        if event.reads and self._client.loads_foreign_rules:
+            # The client may now load a rule that was only named, which must then count as sent.
+            rest = self._viewer.at_except(targets, sent)
+            return bool(self._unseen_rules(rest)) or self._has_news(rest, [])
+        rest = self._viewer.at_except(targets, sent | self._told.keys(Mark.OFFERED))
         return self._has_news(rest, self._unseen_rules(rest))
 
     def _has_news(self, view: View, rules: list[ShownRule]) -> bool:

@@ -179,3 +179,13 @@ def test_a_subagent_gets_the_rules_for_itself(project, copilot):
 def test_its_user_wiring_follows_its_home(monkeypatch, tmp_path):
     monkeypatch.setenv("COPILOT_HOME", str(tmp_path))
     assert COPILOT.user_wiring().server_file == os.path.join(tmp_path, "mcp-config.json")
+
+
+def test_a_rule_that_was_only_named_is_not_sent_once_a_view_has_loaded_it(project):
+    parts = "".join(f"## Part {n}\n\n{'Keep it plain. ' * 20}\n\n" for n in range(10))
+    project.write(".claude/rules/a.md", f'---\npaths: ["a/**"]\n---\n{parts}## Last\n\nIn `jobs.py`, use marmalade.\n')
+    project.write("a/old.py", "")
+    copilot = Copilot(project)
+    assert ".claude/rules/a.md" in copilot.before(bash("cat a/old.py"))
+    assert copilot.before(copilot.file("Read", "a/old.py")) == "[]"
+    assert "marmalade" not in copilot.before(copilot.file("Write", "a/jobs.py"))
