@@ -4,6 +4,8 @@ A small store is checked file by file. In a large one, only what git or this pro
 Both write a file by replacing it, which changes its folder's stamp, and git changes its own index too.
 """
 
+from typing import Any
+
 from mcp_memory.disk import stamps
 from mcp_memory.index.catalog import Catalog, Shelf
 from mcp_memory.index.sync_notes import NoteFile
@@ -15,7 +17,7 @@ from mcp_memory.repo.scope import join
 _SMALL_STORE_NOTES = 200
 _MOST_CHECKED = 2000
 _ALL_ARRIVED = "tracked notes up to date"
-_UpToDate = dict[str, list[str]]  # for each folder, its stamp and then its subfolders
+_UpToDate = dict[str, list[Any]]  # for each folder: its stamp, how many notes it has, and then its subfolders
 
 
 class Arrivals:
@@ -43,26 +45,29 @@ class Arrivals:
         before: _UpToDate = self._catalog.fact(fact, edition) or {}
         now: _UpToDate = {}
         found = []
-        listed = 0
+        notes = 0
         pending = [""]
         for folder in pending:
             stamp = stamps.stamp(self._folders.absolute(place, folder))
             known = before.get(folder)
             if known and known[0] == stamp:
                 now[folder] = known
-                pending += known[1:]
+                _, count, *subfolders = known
+                notes += count
+                pending += subfolders
                 continue
             listing = self._folders.listing(place, folder)
             subfolders = [join(folder, name) for name in listing.folders]
             pending += subfolders
-            listed += len(listing.notes)
+            notes += len(listing.notes)
             outdated = self._outdated(place, folder, listing.notes)
             found += outdated
             if not outdated and stamps.has_settled(stamp):
-                now[folder] = [stamp, *subfolders]
-        is_large = bool(before) or listed > _SMALL_STORE_NOTES
-        if is_large and now != before:
-            self._catalog.keep_fact(fact, now, edition)
+                now[folder] = [stamp, len(listing.notes), *subfolders]
+        is_large = notes > _SMALL_STORE_NOTES
+        kept = now if is_large else {}
+        if kept != before:
+            self._catalog.keep_fact(fact, kept, edition)
         return found, is_large
 
     def _outdated(self, place: Place, folder: str, names: list[str]) -> list[NoteFile]:

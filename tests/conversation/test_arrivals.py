@@ -76,3 +76,12 @@ def test_a_copy_of_a_note_that_the_agent_has_had_is_reported(touched):
     file = touched.note_file(touched.known)
     shutil.copy(file, file.with_name("copy.md"))
     assert "hidden by another file" in Hooks(touched).touch("Read", "api/x.py")
+
+
+def test_a_store_that_has_become_small_is_checked_file_by_file_again(large):
+    pull(large, lambda: shutil.rmtree(large.root / ".memory/notes/web"))
+    for session in ("second", "third"):
+        assert "belong to api;" in Hooks(large, session).failed("./check", SYMPTOM)
+    file = large.note_file(large.known)
+    file.write_text(file.read_text().replace(SYMPTOM, "Gadget is out of marmalade"))
+    assert "belong to api;" in Hooks(large).failed("./check", "Gadget is out of marmalade")
