@@ -4,6 +4,7 @@ Python's own finder makes a dozen system calls for each module, and a hook loads
 It takes only the usual compiled file, and only if that is up to date. All else is left to Python.
 """
 
+import _imp
 import marshal
 import os
 import sys
@@ -67,6 +68,8 @@ def _compiled(source: str, compiled: str) -> CodeType | None:
         code: CodeType = marshal.loads(content[_HEADER_BYTES:])
     except (OSError, EOFError, ValueError, OverflowError):
         return None
+    # As Python does, since it may have been compiled in another place.
+    _imp._fix_co_filename(code, source)  # type: ignore[attr-defined]
     return code
 
 

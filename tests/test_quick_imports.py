@@ -30,6 +30,15 @@ def test_it_loads_a_module_or_a_package(tmp_path, file):
     assert getattr(module, "__path__", None) == ([str(tmp_path / "part")] if "/" in file else None)
 
 
+def test_tracebacks_name_the_file_where_it_is_after_a_move(tmp_path):
+    compiled(tmp_path / "built" / "part.py", "def answer(): pass\n")
+    moved = (tmp_path / "built").rename(tmp_path / "installed")
+    spec = found(moved)
+    module = module_from_spec(spec)
+    spec.loader.exec_module(module)
+    assert module.answer.__code__.co_filename == str(moved / "part.py")
+
+
 FAULTS = {
     "edited": lambda source, cache: source.write_text("ANSWER = 22\n"),
     "touched": lambda source, cache: os.utime(source, (5, 5)),
