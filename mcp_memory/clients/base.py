@@ -67,7 +67,6 @@ class Client(Protocol):
     program: str
     signs: tuple[str, ...]  # paths that show that a repository is used with it
     dialects: tuple[str, ...] = ()  # the rules that are written for it
-    loads_foreign_rules: bool = False  # a read may make it load a file from another client's folder of rules
     context_moment: Moment = Moment.AFTER_TOOL  # the first tool event that can carry text to the agent
     cap: Cap = Cap("utf-16-le", 20_000)
     needs_a_reply: bool = False  # it takes an empty output for a fault

@@ -36,7 +36,6 @@ class CopilotCli(Client):
     transcript_reader = "mcp_memory.clients.past.copilot"
     signs = (".github/copilot", ".github/mcp.json")
     dialects = ("copilot",)
-    loads_foreign_rules = True
     context_moment = Moment.BEFORE_TOOL
     cap = Cap("utf-8", 10_000)
     trust_step = "Trust the folder when it asks."

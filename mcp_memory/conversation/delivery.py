@@ -112,10 +112,8 @@ class Delivery:
         view = self._viewer.at(targets)
         rules = self._unseen_rules(view)
         self._note_arrival(rules)
-        # A client loads nothing for files beside the folder that it started in.
-        if rules and all(holds(self._launch_folder.path, target.path) for target in targets):
-            entries = [shown.entry for shown in view.rules]
-            self.note_loaded(entries, lambda file: self._client.loads_on_touch(file, event, self._launch))
+        if loaded := self._loaded_now(view, event):
+            self.note_loaded([shown.entry for shown in view.rules], loaded.__contains__)
             rules = self._unseen_rules(view)
         if is_known and not self._has_news(view, rules):
             return ""
@@ -151,15 +149,22 @@ class Delivery:
         if self._batch:
             self._told.sent_in_batch.update(keys_of(self._unoffered(rules)))
 
+    def _loaded_now(self, view: View, event: Event) -> set[RuleFile]:
+        """The rule files that this call makes the client load for the first time."""
+        # A client loads nothing for files beside the folder that it started in.
+        if not all(holds(self._launch_folder.path, target.path) for target in view.targets):
+            return set()
+        files = {shown.entry.file for shown in view.rules}
+        unloaded = [file for file in files if file.is_automatic and not self._told.has(Mark.LOADED, file.path)]
+        return {file for file in unloaded if self._client.loads_on_touch(file, event, self._launch)}
+
     def _may_matter(self, targets: list[Target], event: Event) -> bool:
         """Most calls are for a file that the agent has touched, so this looks only at what it has not been offered."""
-        sent = self._told.keys(Mark.SENT)
-        if event.reads and self._client.loads_foreign_rules:
-            # The client may now load a rule that was only named, which must then count as sent.
-            rest = self._viewer.at_except(targets, sent)
-            return bool(self._unseen_rules(rest)) or self._has_news(rest, [])
-        rest = self._viewer.at_except(targets, sent | self._told.keys(Mark.OFFERED))
-        return self._has_news(rest, self._unseen_rules(rest))
+        rest = self._viewer.at_except(targets, self._told.keys(Mark.SENT) | self._told.keys(Mark.OFFERED))
+        if self._loaded_now(rest, event):
+            return True
+        unoffered = [shown for shown in rest.rules if not self._ledger.has(Mark.OFFERED, shown)]
+        return self._has_news(rest, self._unseen_rules(rest.narrowed_to(unoffered, [])))
 
     def _has_news(self, view: View, rules: list[ShownRule]) -> bool:
         return bool(self._ledger.untold_problems(view) or self._unoffered([*rules, *view.notes]))

@@ -30,6 +30,8 @@ _AT_HOMES = f"home IN (SELECT value FROM json_each(?)) AND {_OUTSIDE_THE_JOURNAL
 _HAS_A_TWIN = f"""type = '{EntryType.NOTE}' AND EXISTS (
     SELECT 1 FROM entries twin
     WHERE twin.key = entries.key AND +twin.area = entries.area AND twin.row != entries.row)"""
+_OPENS_A_RULE_FILE = f"""row IN (
+    SELECT min(row) FROM entries WHERE {_AT_HOMES} AND +type = '{EntryType.RULE}' GROUP BY home, key)"""
 _OF_SOURCE = "area = ? AND folder = ? AND name = ?"
 
 
@@ -180,10 +182,15 @@ class Catalog:
         return self._at_home[home]
 
     def at_homes_except(self, homes: list[str], content_keys: Iterable[str]) -> Selection:
-        """Like `at_home`, but it is spared decoding those with these keys. Twins stay, so that they are reported."""
-        condition = f"{_AT_HOMES} AND (content_key NOT IN (SELECT value FROM json_each(?)) OR {_HAS_A_TWIN})"
+        """Like `at_home`, but it is spared decoding those with these keys.
+
+        Twins stay, so that they are reported. So does one passage of each rule file, which a client may yet load.
+        """
+        is_new = "content_key NOT IN (SELECT value FROM json_each(?))"
+        condition = f"{_AT_HOMES} AND ({is_new} OR {_HAS_A_TWIN} OR {_OPENS_A_RULE_FILE})"
+        at = json.dumps(homes)
         with self._db.transaction(writes=False):
-            return self._with_relatives(condition, json.dumps(homes), json.dumps(list(content_keys)))
+            return self._with_relatives(condition, at, json.dumps(list(content_keys)), at)
 
     def note_folders_of(self, homes: list[str]) -> set[tuple[Place, str]]:
         """Where the notes with these homes are filed."""

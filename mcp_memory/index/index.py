@@ -106,7 +106,7 @@ class Index:
 
     @_reads
     def for_files_except(self, cache: Cache, targets: Sequence[Target], content_keys: Collection[str]) -> Selection:
-        """As `for_files`, without the rules and notes that the caller has already."""
+        """As `for_files`, without most of the rules and notes that the caller has already."""
         self._survey(cache)
         homes = self._homes_with_fresh_rules(cache, targets)
         folded = _folded(homes)

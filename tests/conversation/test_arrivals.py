@@ -85,3 +85,16 @@ def test_a_store_that_has_become_small_is_checked_file_by_file_again(large):
     file = large.note_file(large.known)
     file.write_text(file.read_text().replace(SYMPTOM, "Gadget is out of marmalade"))
     assert "belong to api;" in Hooks(large).failed("./check", "Gadget is out of marmalade")
+
+
+@pytest.mark.parametrize("parts", [0, 10])
+def test_an_edit_to_a_rule_is_sent_if_the_client_loaded_it_at_a_later_touch(project, parts):
+    other_rules = "".join(f"## Part {n}\n\n{'Be plain. ' * 30}\n\n" for n in range(parts))
+    project.write(".cursor/rules/all.mdc", f"---\nalwaysApply: true\n---\n{other_rules}")
+    project.write("api/CLAUDE.md", "Be brief.\n")
+    project.write("api/x.py", "")
+    hooks = Hooks(project)
+    assert "Be brief" in hooks.touch("Edit", "api/x.py")
+    assert not hooks.touch("Read", "api/x.py").text
+    project.write("api/CLAUDE.md", "Use marmalade.\n")
+    assert "marmalade" in hooks.touch("Read", "api/x.py")
