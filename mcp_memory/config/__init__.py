@@ -68,11 +68,11 @@ class CurrentConfig:
     @contextmanager
     def held(self) -> Iterator[None]:
         """Looks at the file once for a whole call."""
-        self._held = self.get()
+        outer, self._held = self._held, self.get()
         try:
             yield
         finally:
-            self._held = None
+            self._held = outer
 
     def get(self) -> Config:
         if self._held:

@@ -41,11 +41,6 @@ def settled_stamp(path: str) -> str:
     return f"{status.st_mtime_ns}.{status.st_size}.{status.st_ino}"
 
 
-def has_settled(stamp: str) -> bool:
-    """Whether any later change is sure to give the file another time."""
-    return _FRESH_MARK not in stamp
-
-
 def same_stamp(recorded: str, path: str) -> bool:
     """Whether `path` is as it was when `stamp` gave `recorded`, however long ago that was."""
     now = stamp(path)

@@ -1,10 +1,8 @@
-"""Finding the note files that the catalog has yet to read, with few looks at the disk.
+"""Finding the note files that the catalog has yet to read.
 
-A small store is checked file by file. In a large one, only what git or this product has written is looked for.
-Both write a file by replacing it, which changes its folder's stamp, and git changes its own index too.
+Checking a large store takes as long as the rest of a hook. Its tracked notes come through git, so they are checked
+again only once git's index has changed.
 """
-
-from typing import Any
 
 from mcp_memory.disk import stamps
 from mcp_memory.index.catalog import Catalog, Shelf
@@ -12,12 +10,10 @@ from mcp_memory.index.sync_notes import NoteFile
 from mcp_memory.notes.folders import NoteFolders
 from mcp_memory.notes.record import Place
 from mcp_memory.repo.repo import Repo
-from mcp_memory.repo.scope import join
 
 _SMALL_STORE_NOTES = 200
 _MOST_CHECKED = 2000
 _ALL_ARRIVED = "tracked notes up to date"
-_UpToDate = dict[str, list[Any]]  # for each folder: its stamp, how many notes it has, and then its subfolders
 
 
 class Arrivals:
@@ -29,56 +25,27 @@ class Arrivals:
 
     def find(self) -> list[NoteFile]:
         """The files that are new or have changed since they were read. None is opened."""
-        local, _ = self._in_place(Place.LOCAL)
+        local = self._outdated(Place.LOCAL)
         tree = self._repo.tree_stamp()
         if self._catalog.fact(_ALL_ARRIVED, tree):
             return local
-        tracked, is_large = self._in_place(Place.TRACKED)
-        if is_large and not tracked and self._repo.git_dir:
+        tracked = self._outdated(Place.TRACKED)
+        if self._checked > _SMALL_STORE_NOTES and not tracked and self._repo.git_dir:
             self._catalog.keep_fact(_ALL_ARRIVED, True, tree)
         return local + tracked
 
-    def _in_place(self, place: Place) -> tuple[list[NoteFile], bool]:
-        """With whether the place has many notes."""
-        fact = f"{place} folders up to date"
-        edition = self._folders.left_out_edition()
-        before: _UpToDate = self._catalog.fact(fact, edition) or {}
-        now: _UpToDate = {}
+    def _outdated(self, place: Place) -> list[NoteFile]:
         found = []
-        notes = 0
-        pending = [""]
-        for folder in pending:
-            stamp = stamps.stamp(self._folders.absolute(place, folder))
-            known = before.get(folder)
-            if known and known[0] == stamp:
-                now[folder] = known
-                _, count, *subfolders = known
-                notes += count
-                pending += subfolders
-                continue
-            listing = self._folders.listing(place, folder)
-            subfolders = [join(folder, name) for name in listing.folders]
-            pending += subfolders
-            notes += len(listing.notes)
-            outdated = self._outdated(place, folder, listing.notes)
-            found += outdated
-            if not outdated and stamps.has_settled(stamp):
-                now[folder] = [stamp, len(listing.notes), *subfolders]
-        is_large = notes > _SMALL_STORE_NOTES
-        kept = now if is_large else {}
-        if kept != before:
-            self._catalog.keep_fact(fact, kept, edition)
-        return found, is_large
-
-    def _outdated(self, place: Place, folder: str, names: list[str]) -> list[NoteFile]:
-        recorded = self._catalog.stamps(Shelf(place, folder))
-        found = []
-        for name, absolute in zip(names, self._folders.readable_in(place, folder, names), strict=True):
-            # A name without a record costs no look at the disk, so it is found in a store of any size.
-            if name not in recorded:
-                found.append((place, folder, name))
-            elif self._checked < _MOST_CHECKED:
-                self._checked += 1
-                if recorded[name].partition("|")[0] != stamps.stamp(absolute):
+        for folder, names in self._folders.walk(place):
+            recorded = self._catalog.stamps(Shelf(place, folder))
+            for name, absolute in zip(names, self._folders.readable_in(place, folder, names), strict=True):
+                # A name without a record costs no look at the disk, so it is found in a store of any size.
+                if name not in recorded or self._has_changed(absolute, recorded[name]):
                     found.append((place, folder, name))
         return found
+
+    def _has_changed(self, path: str, record: str) -> bool:
+        if self._checked == _MOST_CHECKED:
+            return False
+        self._checked += 1
+        return record.partition("|")[0] != stamps.stamp(path)

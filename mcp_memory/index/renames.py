@@ -6,7 +6,6 @@ import zlib
 from mcp_memory.errors import GitFailed
 from mcp_memory.index.catalog import Catalog
 from mcp_memory.index.policy import Policy
-from mcp_memory.repo import renames
 from mcp_memory.repo.repo import Repo
 
 _ALL = "renames"
@@ -40,6 +39,8 @@ def outdate_renames(catalog: Catalog) -> None:
 
 
 def _ask_git(repo: Repo, catalog: Catalog, paths: list[str]) -> dict[str, str]:
+    from mcp_memory.repo import renames
+
     # A folder that git has dropped often lingers on disk, with build output in it.
     suspects = [path for path in paths if not os.path.isfile(repo.absolute(path))]
     committed = _committed(repo, catalog, suspects)
@@ -49,6 +50,8 @@ def _ask_git(repo: Repo, catalog: Catalog, paths: list[str]) -> dict[str, str]:
 
 def _committed(repo: Repo, catalog: Catalog, paths: list[str]) -> dict[str, str]:
     """History is searched once for each path and commit, however often the staging area changes."""
+    from mcp_memory.repo import renames
+
     commit = repo.head().commit or ""
     known: dict[str, str | None] = catalog.fact(_COMMITTED, commit) or {}
     if unknown := [path for path in paths if path not in known]:

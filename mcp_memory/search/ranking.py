@@ -46,6 +46,16 @@ class Ranked(NamedTuple):
     closest: Sequence[Hit] = ()  # where there is no hit
 
 
+class _FixedParts(NamedTuple):
+    """Of a memory's score: those that no query changes."""
+
+    shown: Shown
+    closeness: float
+    written_here: float
+    standing: float
+    doubt: float  # the share of the score that it takes
+
+
 class _Candidates:
     """A view's memories, with the parts of their scores that are the same for every query."""
 
@@ -55,10 +65,10 @@ class _Candidates:
         self.rows_by_id = [shown.entry.row for shown in sorted(everything, key=attrgetter("entry.id"))]
         self.symptoms = {shown.entry.row: shown.entry.note.symptom for shown in view.notes}
         self._closeness = _closeness(everything)
-        self._fixed_parts: dict[int, tuple[Shown, float, float, float, float]] = {}
+        self._fixed_parts: dict[int, _FixedParts] = {}
 
-    def fixed_parts(self, row: int, today: str) -> tuple[Shown, float, float, float, float]:
-        """The memory, its closeness, its gain for being written here, its standing, and the share that doubt takes."""
+    def fixed_parts(self, row: int, today: str) -> _FixedParts:
+        """A view lasts a day at most, so `today` is the same each time."""
         if row not in self._fixed_parts:
             shown = self.by_row[row]
             written_here = doubt = 0.0
@@ -67,7 +77,7 @@ class _Candidates:
             if isinstance(shown, ShownNote) and is_doubtful(shown, today):
                 doubt = _DOUBT
             closeness = self._closeness[shown.nearness]
-            self._fixed_parts[row] = shown, closeness, written_here, _standing(shown, today), doubt
+            self._fixed_parts[row] = _FixedParts(shown, closeness, written_here, _standing(shown, today), doubt)
         return self._fixed_parts[row]
 
 

@@ -46,6 +46,13 @@ def test_an_edit_that_git_brings_to_a_large_store_counts(large):
     assert "belong to api;" in Hooks(large).failed("./check", "Gadget is out of marmalade")
 
 
+def test_an_edit_in_place_counts_in_a_large_store_once_it_is_staged(large):
+    file = large.note_file(large.known)
+    file.write_text(file.read_text().replace(SYMPTOM, "Gadget is out of marmalade"))
+    large.git("add", file)
+    assert "belong to api;" in Hooks(large).failed("./check", "Gadget is out of marmalade")
+
+
 def test_a_sensitive_local_copy_hides_a_note_of_a_large_store_without_git(large):
     copy = large.local / "notes" / "db" / large.note_file(large.known).name
     copy.parent.mkdir(parents=True)
