@@ -15,7 +15,7 @@ from tantivy import Occur, Query
 from mcp_memory.errors import Trouble
 from mcp_memory.index.entries import NoteEntry, RuleEntry, RuleOrNote
 from mcp_memory.index.faults import KeywordFault
-from mcp_memory.index.recent import Recent, RecentEntry
+from mcp_memory.index.recent import MAX_TERM_WEIGHT, Recent, RecentEntry
 from mcp_memory.index.terms import terms as terms_of
 
 WRITER_BYTES = 15_000_000
@@ -139,55 +139,73 @@ class Keywords:
         for start in range(0, len(terms), _EXACT_BITS):
             batch = terms[start : start + _EXACT_BITS]
             bits = [Query.const_score_query(_term(term, "basic"), 2.0**n) for n, term in enumerate(batch)]
-            for row, mask in self._search(bits, 1, self._homes).items():
+            for row, mask in self._search(bits, 1).items():
                 masks[row] = masks.get(row, 0) | int(mask) << start
         return masks
 
-    def scores(self, rarity: dict[str, float]) -> dict[int, float]:
+    def scores(self, rarity: dict[str, float], least: int = 1) -> dict[int, float]:
         """BM25, with the caller's rarity of each term in place of the index's."""
-        return self._scores(rarity, 1, self._homes)
+        indexed = self._search(list(self._weighted(rarity).values()), least)
+        return indexed | self._recent.among(self._homes).scores(rarity, least)
 
     def best(self, terms: list[str], least: int = 1) -> list[int]:
         """The rows that hold at least `least` of `terms`, best first."""
-        return list(self._best(terms, least, self._homes))
-
-    def notes_or(self, rows: Sequence[int], terms: list[str]) -> dict[int, float]:
-        """BM25 for the best of all notes and of `rows`, best first."""
-        return self._best(terms, 1, [_NOTES], rows)
-
-    def _best(self, terms: list[str], least: int, homes: Sequence[str], rows: Sequence[int] = ()) -> dict[int, float]:
         if not self._recent.entries:
-            return self._search([_term(term, "freq") for term in terms], least, homes, rows)
+            return list(self._search([_term(term, "freq") for term in terms], least))
+        return self._best_of(self.scores(self._rarities(terms), least))
+
+    def notes_beating(self, rivals: Sequence[int], terms: list[str], lead: float) -> list[int]:
+        """The notes, at any home, that score over `lead` times what the best of `rivals` does. The best come first."""
+        rarity = self._rarities(terms)
+        weighted = self._weighted(rarity)
+        rival_scores = self._recent.in_rows(rivals).scores(rarity, 1)
+        if rivals:
+            rival_scores |= self._found(_adding(_in_rows(rivals), weighted.values()))
+        bar = lead * max(rival_scores.values(), default=0)
+
+        # Only the holders of a rare term are scored, so a large store takes little longer than a small one.
+        common = _too_common_to_reach(bar, rarity)
+        rare = [query for term, query in weighted.items() if term not in common]
+        scores = self._recent.among([_NOTES]).scores(rarity, 1)
+        if rare:
+            holders = _all_of(_at_homes((_NOTES,)), _any_of(rare))
+            scores |= self._found(_adding(holders, [weighted[term] for term in common]))
+        return self._best_of({row: score for row, score in scores.items() if score > bar and row not in rivals})
+
+    def _best_of(self, scores: dict[int, float]) -> list[int]:
+        return sorted(scores, key=lambda row: -scores[row])[: self._limit]
+
+    def _rarities(self, terms: list[str]) -> dict[str, float]:
         everything = self._holder_count("home", _EVERYWHERE) + len(self._recent.entries)
         rarity = {}
         for term in terms:
             rarity[term] = rarity_of(self._holder_count("text", term) + self._recent.holder_count(term), everything)
-        scores = self._scores(rarity, least, homes, rows)
-        return dict(sorted(scores.items(), key=lambda pair: -pair[1])[: self._limit])
+        return rarity
 
-    def _scores(
-        self, rarity: dict[str, float], least: int, homes: Sequence[str], rows: Sequence[int] = ()
-    ) -> dict[int, float]:
-        queries = []
+    def _weighted(self, rarity: dict[str, float]) -> dict[str, Query]:
+        queries = {}
         with reporting_faults():
             everything = self._searcher.doc_freq("home", _EVERYWHERE)
             for term, wanted in rarity.items():
                 own = rarity_of(self._searcher.doc_freq("text", term), everything)
-                queries.append(Query.boost_query(_term(term, "freq"), wanted / own))
-        return self._search(queries, least, homes, rows) | self._recent.among(homes, rows).scores(rarity, least)
+                queries[term] = Query.boost_query(_term(term, "freq"), wanted / own)
+        return queries
 
     def _holder_count(self, field: str, term: str) -> int:
         with reporting_faults():
             return self._searcher.doc_freq(field, term)
 
-    def _search(
-        self, wanted: list[Query], least: int, homes: Sequence[str], rows: Sequence[int] = ()
-    ) -> dict[int, float]:
-        if not wanted or not self._limit:
+    def _search(self, wanted: list[Query], least: int) -> dict[int, float]:
+        if not wanted:
             return {}
         query = _any_of(wanted, least)
-        if homes or rows:
-            query = Query.boolean_query([(Occur.Must, _among(tuple(homes), tuple(rows))), (Occur.Must, query)])
+        if self._homes:
+            query = _all_of(_at_homes(tuple(self._homes)), query)
+        return self._found(query)
+
+    def _found(self, query: Query) -> dict[int, float]:
+        if not self._limit:
+            return {}
         with reporting_faults():
             hits = self._searcher.search(query, self._limit, count=False).hits
             if not hits:
@@ -197,17 +215,41 @@ class Keywords:
         return dict(zip(cast("list[int]", found), scores, strict=True))
 
 
+def _too_common_to_reach(score: float, rarity: dict[str, float]) -> list[str]:
+    """The most terms that together could not give any text more than `score`."""
+    common = []
+    for term in sorted(rarity, key=rarity.__getitem__):
+        score -= MAX_TERM_WEIGHT * rarity[term]
+        if score < 0:
+            break
+        common.append(term)
+    return common
+
+
 def rarity_of(holders: int, population: int) -> float:
     """BM25's inverse document frequency."""
     return math.log(1 + (population - holders + 0.5) / (holders + 0.5))
 
 
 @lru_cache(maxsize=8)
-def _among(homes: tuple[str, ...], rows: tuple[int, ...]) -> Query:
-    """Matches the entries at these homes or in these rows, and adds nothing to a score."""
-    choices = [Query.term_query(schema(), "home", home, "basic") for home in homes]
-    choices += [Query.term_query(schema(), "row", row) for row in rows]
-    return Query.const_score_query(_any_of(choices), 0.0)
+def _at_homes(homes: tuple[str, ...]) -> Query:
+    """Like `_in_rows`, it adds nothing to a score."""
+    return Query.const_score_query(_any_of([Query.term_query(schema(), "home", home, "basic") for home in homes]), 0.0)
+
+
+def _in_rows(rows: Sequence[int]) -> Query:
+    return Query.const_score_query(_any_of([Query.term_query(schema(), "row", row) for row in rows]), 0.0)
+
+
+def _all_of(*queries: Query) -> Query:
+    return Query.boolean_query([(Occur.Must, query) for query in queries])
+
+
+def _adding(query: Query, extras: Iterable[Query]) -> Query:
+    """They add to the score of its matches. One by one, since tantivy would score every holder of a union."""
+    for extra in extras:
+        query = Query.boolean_query([(Occur.Must, query), (Occur.Should, extra)])
+    return query
 
 
 def _term(term: str, detail: str) -> Query:

@@ -8,6 +8,7 @@ from mcp_memory.tuples import NamedTuple
 # BM25 as tantivy has it.
 _K1 = 1.2
 _B = 0.75
+MAX_TERM_WEIGHT = _K1 + 1  # times its rarity, however often a text has it
 _EXACT_LENGTHS = 24
 _LENGTH_BITS = 4
 
@@ -22,12 +23,15 @@ class Recent(NamedTuple):
     entries: Sequence[RecentEntry] = ()
     average_length: float = 1  # of the index's own entries, so that scores from both can be compared
 
-    def among(self, homes: Collection[str], rows: Collection[int] = ()) -> "Recent":
+    def among(self, homes: Collection[str]) -> "Recent":
         """Without homes, all."""
         if not homes:
             return self
-        kept = [entry for entry in self.entries if entry.row in rows or not entry.homes.isdisjoint(homes)]
+        kept = [entry for entry in self.entries if not entry.homes.isdisjoint(homes)]
         return self._replace(entries=kept)
+
+    def in_rows(self, rows: Collection[int]) -> "Recent":
+        return self._replace(entries=[entry for entry in self.entries if entry.row in rows])
 
     def holder_count(self, term: str) -> int:
         return sum(term in entry.counts for entry in self.entries)

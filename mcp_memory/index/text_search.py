@@ -11,7 +11,7 @@ from mcp_memory.embeddings.embedder import Embedder
 from mcp_memory.errors import Trouble
 from mcp_memory.index import keywords, meanings
 from mcp_memory.index.cache import Cache
-from mcp_memory.index.entries import RuleEntry, RuleOrNote, whole_text
+from mcp_memory.index.entries import RuleOrNote, whole_text
 from mcp_memory.index.faults import KeywordFault
 from mcp_memory.index.keywords import Keywords
 from mcp_memory.index.policy import Policy
@@ -88,14 +88,14 @@ class TextSearch:
 
     def notes_beating(self, terms: list[str], rivals: Sequence[RuleOrNote], lead: float) -> Selection:
         """The best notes, in any scope, whose score is `lead` times that of the best of `rivals`."""
-        rival_rows = {entry.row for entry in rivals}
-        rules = [entry.row for entry in rivals[:_MAX_RIVALS] if isinstance(entry, RuleEntry)]
+        rival_rows = [entry.row for entry in rivals[:_MAX_RIVALS]]
+
+        def beating(index: Keywords) -> list[int]:
+            return index.notes_beating(rival_rows, terms, lead)
 
         def read(cache: Cache) -> Selection:
-            results = self._with_keywords(cache, lambda index: index.notes_or(rules, terms), _NOTES_COMPARED, (), False)
-            scores = results[0] if results else {}
-            least = lead * max((scores.get(row, 0) for row in rival_rows), default=0)
-            rows = [row for row, score in scores.items() if score > least and row not in rival_rows]
+            results = self._with_keywords(cache, beating, _NOTES_COMPARED)
+            rows = results[0] if results else []
             if not rows:
                 return Selection()
             found = cache.checked(lambda: cache.catalog.by_rows(rows))

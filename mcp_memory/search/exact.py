@@ -59,7 +59,7 @@ _CODE_WORD = LazyPattern(r"\d|_|[a-z][A-Z]|^E[A-Z]{3,}$")
 _IDENTIFIER = LazyPattern(r"(?<![\w-])(?:--?[A-Za-z][\w-]+|\w++(?:(?:\.|::|/|-)\w++)*)")
 _LOOKS_LIKE_CODE = LazyPattern(r"^-|\w[_./]\w{2}|::|[a-z][A-Z]|[A-Z]{2}\d|[A-Z]{5}")
 # After another plain word, a word is no unit, prefix or part of a path, so normalising keeps it.
-_LASTING_WORD = r"(?<!\S)[A-Za-z]++ ([A-Za-z]{2,}+)(?!\S)"
+_LASTING_WORD = LazyPattern(r"(?<!\S)[A-Za-z]++ ([A-Za-z]{2,}+)(?!\S)")
 _MIN_SYMPTOM_CHARS = 10
 _MIN_PART_CHARS = 20
 _MAX_IDENTIFIERS = 30
@@ -138,6 +138,9 @@ def _plainly_differ(symptom: str, normalised_query: str) -> bool:
     """Each has a word that the other lacks. That is true of most pairs, and spares normalising the symptom."""
     if "\x1b" in symptom or _has_all(symptom.lower(), _plain_words(normalised_query)):
         return False
+    first = _LASTING_WORD.search(symptom)  # it mostly settles the matter
+    if first and first[1].lower() not in normalised_query:
+        return True
     return not _has_all(normalised_query, _lasting_words(symptom))
 
 
@@ -157,9 +160,7 @@ def _longest_lasting_word(symptom: str) -> str:
 
 
 def _lasting_words(symptom: str) -> Iterator[str]:
-    """One at a time, since the first mostly settles it."""
-    for found in re.finditer(_LASTING_WORD, symptom):
-        yield found[1].lower()
+    return map(str.lower, _LASTING_WORD.findall(symptom))
 
 
 @lru_cache(maxsize=16)

@@ -14,9 +14,8 @@ _MAX_SCOPES = 3
 def with_the_symptom(viewer: Viewer, text: str, targets: Sequence[Target]) -> list[Elsewhere]:
     from mcp_memory.search.exact import is_same_error, normalised
 
-    return first_scopes(
-        viewer.elsewhere_with_symptom(text, lambda symptom: is_same_error(symptom, normalised(text)), targets)
-    )
+    error = normalised(text)
+    return first_scopes(viewer.elsewhere_with_symptom(text, lambda symptom: is_same_error(symptom, error), targets))
 
 
 def nearest_first(found: Iterable[Elsewhere], targets: Sequence[Target]) -> list[Elsewhere]:
