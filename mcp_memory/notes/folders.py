@@ -3,7 +3,7 @@
 import contextlib
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from mcp_memory.disk import files
 from mcp_memory.notes.history import History
@@ -68,16 +68,18 @@ class NoteFolders:
         return self._repo.shown(self.absolute(place, path))
 
     def listing(self, place: Place, folder: str) -> FolderContents:
-        found = FolderContents([], [])
+        names: list[str] = []
+        folders: list[str] = []
         with contextlib.suppress(OSError, ValueError), os.scandir(self.absolute(place, folder)) as items:
             for item in items:
                 if item.is_dir(follow_symlinks=False):
-                    found.folders.append(nfc(item.name))
-                elif _is_a_note(item.name):
-                    found.notes.append(nfc(item.name))
+                    folders.append(item.name)
+                else:
+                    names.append(item.name)
+        found = FolderContents(_composed(_notes_among(names)), _composed(folders))
         if place == Place.TRACKED and (left_out := self._repo.left_out):
             names, folders = left_out.names_in(join(TRACKED_FOLDER, folder).rstrip("/"))
-            notes = {*found.notes, *filter(_is_a_note, names)}
+            notes = {*found.notes, *_notes_among(names)}
             return FolderContents(sorted(notes), sorted({*found.folders, *folders}))
         return found
 
@@ -95,5 +97,11 @@ class NoteFolders:
         return sorted(filter(is_a_day, files.names_in(self.bases[Place.JOURNAL])))
 
 
-def _is_a_note(name: str) -> bool:
-    return name.endswith(".md") and not name.startswith(".") and name != "README.md"
+def _notes_among(names: Iterable[str]) -> list[str]:
+    return [name for name in names if name[-3:] == ".md" and name[0] != "." and name != "README.md"]
+
+
+def _composed(names: list[str]) -> list[str]:
+    if "".join(names).isascii():
+        return names
+    return list(map(nfc, names))

@@ -4,7 +4,7 @@ Codes, compared values and names are part of an error. What changes from one run
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 
 from mcp_memory.text.patterns import LazyPattern
@@ -123,6 +123,23 @@ def is_same_error(symptom: str, normalised_query: str) -> bool:
     return len(normalised_query) > _MIN_PART_CHARS and _holds(normalised(symptom), normalised_query)
 
 
+def matcher_for(normalised_query: str) -> Callable[[str], bool]:
+    """`is_same_error`, for the hundreds of symptoms that share a word with a query in a large store."""
+    words = _plain_words(normalised_query) or ("",)
+    first, last = words[0], words[-1]
+    lasting_word_of = re.compile(_LASTING_WORD.source).search
+
+    def is_the_same(symptom: str) -> bool:
+        lowered = symptom.lower()
+        if (first not in lowered or last not in lowered) and "\x1b" not in symptom:
+            lasting = lasting_word_of(symptom)
+            if lasting and lasting[1].lower() not in normalised_query:
+                return False
+        return is_same_error(symptom, normalised_query)
+
+    return is_the_same
+
+
 def same_errors(symptoms: dict[int, str], normalised_query: str) -> list[int]:
     """The keys of those that are the same error. One word of each side rules out most, without a call for each."""
     word = max(_plain_words(normalised_query), key=len, default="")
@@ -138,9 +155,6 @@ def _plainly_differ(symptom: str, normalised_query: str) -> bool:
     """Each has a word that the other lacks. That is true of most pairs, and spares normalising the symptom."""
     if "\x1b" in symptom or _has_all(symptom.lower(), _plain_words(normalised_query)):
         return False
-    first = _LASTING_WORD.search(symptom)  # it mostly settles the matter
-    if first and first[1].lower() not in normalised_query:
-        return True
     return not _has_all(normalised_query, _lasting_words(symptom))
 
 
