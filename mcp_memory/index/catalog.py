@@ -90,6 +90,18 @@ class Catalog:
             self._stamps[shelf] = dict(self._db.rows(query, *shelf))
         return self._stamps[shelf]
 
+    def hold_stamps(self, area: str, folders: list[str]) -> None:
+        """Reads those of many shelves at once, for the calls to `stamps` that follow."""
+        if len(self._stamps) > _MAX_HELD_SHELVES - len(folders):
+            self._stamps.clear()
+        held: dict[str, dict[str, str]] = {folder: {} for folder in folders if Shelf(area, folder) not in self._stamps}
+        if not held:
+            return
+        query = "SELECT folder, name, stamp FROM sources WHERE area = ? AND folder IN (SELECT value FROM json_each(?))"
+        for folder, name, stamp in self._db.rows(query, area, json.dumps(list(held))):
+            held[folder][name] = stamp
+        self._stamps |= {Shelf(area, folder): stamps for folder, stamps in held.items()}
+
     def drop_stamps(self, shelf: Shelf) -> None:
         """From memory alone."""
         self._stamps.pop(shelf, None)
@@ -128,7 +140,7 @@ class Catalog:
 
     def _insert(self, source: tuple[str, str, str], home: str, entry: Entry, payload: str) -> None:
         values = (*source, home.casefold(), *rows.columns_of(entry), payload)
-        row = self._db.run("INSERT INTO entries VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", *values)
+        row = self._db.run("INSERT INTO entries VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", *values)
         self._db.run("REPLACE INTO unindexed VALUES (?, 1)", row)
         if isinstance(entry, NoteEntry):
             for target in entry.note.retires:
@@ -204,9 +216,18 @@ class Catalog:
     def by_rows(self, wanted: Iterable[int]) -> Selection:
         return self._with_relatives("row IN (SELECT value FROM json_each(?))", json.dumps(list(wanted)))
 
-    def symptoms_in(self, text: str) -> list[tuple[int, str]]:
-        """The row and the symptom of each note whose symptom `text` may hold."""
-        return self._db.rows(f"SELECT row, symptom FROM {_WITH_A_CLUE}", _clues(text))
+    def symptoms_in(self, text: str, normalised: str | None = None) -> list[tuple[int, str]]:
+        """The row and the symptom of each note whose symptom `text` may hold.
+
+        Given its `normalised` words, only those that it may hold whole, or that may hold all of it.
+        """
+        query = f"SELECT row, symptom FROM {_WITH_A_CLUE}"
+        if normalised is None:
+            return self._db.rows(query, _clues(text))
+        # SQLite knows the case of ASCII letters alone.
+        words = [word for word in normalised.split() if word.isalpha() and word.isascii()] or [""]
+        query += " WHERE instr(?, second_clue) OR (symptom LIKE ? AND symptom LIKE ?)"
+        return self._db.rows(query, _clues(text), normalised, f"%{words[0]}%", f"%{words[-1]}%")
 
     def ids_with_a_clue_in(self, text: str) -> list[str]:
         """Of the same notes."""

@@ -15,12 +15,12 @@ BEGIN IMMEDIATE;
 CREATE TABLE IF NOT EXISTS sources (area, folder, name, stamp, PRIMARY KEY (area, folder, name)) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS entries (
     row INTEGER PRIMARY KEY AUTOINCREMENT, area, folder, name, home,
-    type, key, kind, waiting, clue, symptom, content_key, payload);
+    type, key, kind, waiting, clue, second_clue, symptom, content_key, payload);
 CREATE INDEX IF NOT EXISTS by_source ON entries (area, folder, name);
 CREATE INDEX IF NOT EXISTS by_home ON entries (home, area, name);
 CREATE INDEX IF NOT EXISTS by_key ON entries (key);
 CREATE INDEX IF NOT EXISTS by_waiting ON entries (key) WHERE waiting;
-CREATE INDEX IF NOT EXISTS by_clue ON entries (clue, symptom) WHERE clue IS NOT NULL;
+CREATE INDEX IF NOT EXISTS by_clue ON entries (clue, second_clue, symptom) WHERE clue IS NOT NULL;
 CREATE INDEX IF NOT EXISTS by_task ON entries (key) WHERE kind = 'task';
 CREATE TABLE IF NOT EXISTS retirements (row INTEGER, target, PRIMARY KEY (row, target)) WITHOUT ROWID;
 CREATE INDEX IF NOT EXISTS by_target ON retirements (target);

@@ -195,12 +195,17 @@ class Index:
         cache.read_new_notes(error, lambda: self._for_files(cache, targets))
 
     @_reads
-    def notes_with_symptom(self, cache: Cache, text: str, is_in_it: Callable[[str], bool]) -> Selection:
-        """In any scope. `is_in_it` is asked about the symptoms that share a telling word with `text`."""
+    def notes_with_symptom(
+        self, cache: Cache, text: str, is_in_it: Callable[[str], bool], normalised: str | None = None
+    ) -> Selection:
+        """In any scope. `is_in_it` is asked about the symptoms that share a telling word with `text`.
+
+        A caller that wants only the very same error gives the `normalised` text too, and is asked about fewer.
+        """
         cache.check_distant_notes()
 
         def select() -> Selection:
-            rows = [row for row, symptom in cache.catalog.symptoms_in(text) if is_in_it(symptom)]
+            rows = [row for row, symptom in cache.catalog.symptoms_in(text, normalised) if is_in_it(symptom)]
             return cache.catalog.by_rows(rows) if rows else Selection()
 
         return self._merged.without_deleted(cache.checked(select))

@@ -33,6 +33,7 @@ class Columns(NamedTuple):
     kind: Kind | None = None
     is_waiting: bool = False
     clue: str | None = None  # a word that any output with a note's symptom holds
+    second_clue: str = ""  # another, which only the very same error must hold
     symptom: str | None = None
     content_key: str = ""
 
@@ -42,10 +43,11 @@ def columns_of(entry: Entry) -> Columns:
         return Columns(EntryType.RULE, entry.file.path, content_key=_content_key(entry))
     if isinstance(entry, NoteEntry):
         clue = _clue(entry)
-        symptom = None if clue is None else entry.note.symptom
-        return Columns(
-            EntryType.NOTE, entry.id, entry.note.kind, _is_waiting(entry), clue, symptom, _content_key(entry)
-        )
+        key = _content_key(entry)
+        columns = Columns(EntryType.NOTE, entry.id, entry.note.kind, _is_waiting(entry), content_key=key)
+        if clue is None:
+            return columns
+        return columns._replace(clue=clue, second_clue=_second_clue(entry, clue), symptom=entry.note.symptom)
     return Columns(EntryType.PROBLEM, entry.note and entry.note.id)
 
 
@@ -62,6 +64,12 @@ def _clue(entry: NoteEntry) -> str | None:
     # A file with a position is left out: the error may recur in another.
     kept = [word for word in entry.note.symptom.split() if not re.search(r"\.\w++[:(]\[?\d", word)]
     return max(clues_in(" ".join(kept)), key=len, default="")
+
+
+def _second_clue(entry: NoteEntry, clue: str) -> str:
+    from mcp_memory.text.lasting_words import lasting_words
+
+    return max((word for word in lasting_words(entry.note.symptom or "") if word != clue), key=len, default="")
 
 
 def _content_key(entry: RuleOrNote) -> str:

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from mcp_memory.disk import stamps
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 
 _BATCH = 2000
 _STAMPS_HELD_AFTER_A_SWEEP = 500
+_FOLDERS_IN_A_QUERY = 40
 _FILES_IN_A_SLICE = 25
 _OPEN_DAYS = 2  # the latest files of the journal, which may still grow
 _JOURNAL = Shelf(Place.JOURNAL)
@@ -47,7 +49,7 @@ class NoteSync:
         changes: list[Change] = []
         count = 0
         gone = set(self._catalog.folders(place))
-        for folder, names in self._folders.walk(place):
+        for folder, names in self._walk_with_stamps(place):
             gone.discard(folder)
             count += len(names)
             changes += self._changes(place, folder, names)
@@ -59,6 +61,13 @@ class NoteSync:
         self._catalog.apply(changes)
         self.refresh([(place, folder) for folder in gone])
         return count
+
+    def _walk_with_stamps(self, place: Place) -> Iterator[tuple[str, list[str]]]:
+        """A query for each folder would take a tenth of a large store's sweep."""
+        walk = self._folders.walk(place)
+        while some := list(islice(walk, _FOLDERS_IN_A_QUERY)):
+            self._catalog.hold_stamps(place, [folder for folder, _ in some])
+            yield from some
 
     def sweep_in_steps(self) -> Iterator[tuple[int, int]]:
         """Each step checks a few files, and gives their number and how many of them had changed."""

@@ -4,9 +4,10 @@ Codes, compared values and names are part of an error. What changes from one run
 """
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
+from mcp_memory.text.lasting_words import lasting_words, longest_lasting_word
 from mcp_memory.text.patterns import LazyPattern
 from mcp_memory.tuples import NamedTuple
 
@@ -58,8 +59,6 @@ _CODE_WORD = LazyPattern(r"\d|_|[a-z][A-Z]|^E[A-Z]{3,}$")
 # A flag, or words joined by dots, colons, slashes or hyphens.
 _IDENTIFIER = LazyPattern(r"(?<![\w-])(?:--?[A-Za-z][\w-]+|\w++(?:(?:\.|::|/|-)\w++)*)")
 _LOOKS_LIKE_CODE = LazyPattern(r"^-|\w[_./]\w{2}|::|[a-z][A-Z]|[A-Z]{2}\d|[A-Z]{5}")
-# After another plain word, a word is no unit, prefix or part of a path, so normalising keeps it.
-_LASTING_WORD = LazyPattern(r"(?<!\S)[A-Za-z]++ ([A-Za-z]{2,}+)(?!\S)")
 _MIN_SYMPTOM_CHARS = 10
 _MIN_PART_CHARS = 20
 _MAX_IDENTIFIERS = 30
@@ -123,29 +122,12 @@ def is_same_error(symptom: str, normalised_query: str) -> bool:
     return len(normalised_query) > _MIN_PART_CHARS and _holds(normalised(symptom), normalised_query)
 
 
-def matcher_for(normalised_query: str) -> Callable[[str], bool]:
-    """`is_same_error`, for the hundreds of symptoms that share a word with a query in a large store."""
-    words = _plain_words(normalised_query) or ("",)
-    first, last = words[0], words[-1]
-    lasting_word_of = re.compile(_LASTING_WORD.source).search
-
-    def is_the_same(symptom: str) -> bool:
-        lowered = symptom.lower()
-        if (first not in lowered or last not in lowered) and "\x1b" not in symptom:
-            lasting = lasting_word_of(symptom)
-            if lasting and lasting[1].lower() not in normalised_query:
-                return False
-        return is_same_error(symptom, normalised_query)
-
-    return is_the_same
-
-
 def same_errors(symptoms: dict[int, str], normalised_query: str) -> list[int]:
     """The keys of those that are the same error. One word of each side rules out most, without a call for each."""
     word = max(_plain_words(normalised_query), key=len, default="")
     found = []
     for key, symptom in symptoms.items():
-        may_be_the_same = word in symptom.lower() or _longest_lasting_word(symptom) in normalised_query
+        may_be_the_same = word in symptom.lower() or longest_lasting_word(symptom) in normalised_query
         if may_be_the_same and is_same_error(symptom, normalised_query):
             found.append(key)
     return found
@@ -153,9 +135,9 @@ def same_errors(symptoms: dict[int, str], normalised_query: str) -> list[int]:
 
 def _plainly_differ(symptom: str, normalised_query: str) -> bool:
     """Each has a word that the other lacks. That is true of most pairs, and spares normalising the symptom."""
-    if "\x1b" in symptom or _has_all(symptom.lower(), _plain_words(normalised_query)):
+    if _has_all(symptom.lower(), _plain_words(normalised_query)):
         return False
-    return not _has_all(normalised_query, _lasting_words(symptom))
+    return not _has_all(normalised_query, lasting_words(symptom))
 
 
 def _has_all(text: str, words: Iterable[str]) -> bool:
@@ -163,18 +145,6 @@ def _has_all(text: str, words: Iterable[str]) -> bool:
         if word not in text:
             return False
     return True
-
-
-@lru_cache(maxsize=2048)
-def _longest_lasting_word(symptom: str) -> str:
-    """Empty where colour codes may hide its words."""
-    if "\x1b" in symptom:
-        return ""
-    return max(_lasting_words(symptom), key=len, default="")
-
-
-def _lasting_words(symptom: str) -> Iterator[str]:
-    return map(str.lower, _LASTING_WORD.findall(symptom))
 
 
 @lru_cache(maxsize=16)

@@ -12,9 +12,11 @@ _MAX_SCOPES = 3
 
 
 def with_the_symptom(viewer: Viewer, text: str, targets: Sequence[Target]) -> list[Elsewhere]:
-    from mcp_memory.search.exact import matcher_for, normalised
+    from mcp_memory.search.exact import is_same_error, normalised
 
-    return first_scopes(viewer.elsewhere_with_symptom(text, matcher_for(normalised(text)), targets))
+    error = normalised(text)
+    found = viewer.elsewhere_with_symptom(text, lambda symptom: is_same_error(symptom, error), targets, error)
+    return first_scopes(found)
 
 
 def nearest_first(found: Iterable[Elsewhere], targets: Sequence[Target]) -> list[Elsewhere]:

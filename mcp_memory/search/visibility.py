@@ -136,9 +136,10 @@ class Viewer:
         return found
 
     def elsewhere_with_symptom(
-        self, text: str, is_in_it: Callable[[str], bool], targets: Sequence[Target]
+        self, text: str, is_in_it: Callable[[str], bool], targets: Sequence[Target], normalised: str | None = None
     ) -> list[Elsewhere]:
-        return self.elsewhere(self._workspace.index.notes_with_symptom(text, is_in_it), targets, lambda _: True)
+        selection = self._workspace.index.notes_with_symptom(text, is_in_it, normalised)
+        return self.elsewhere(selection, targets, lambda _: True)
 
     def _by_scope(self, selection: Selection, target: Target) -> ByScope:
         reach = self._note_reach([target])
