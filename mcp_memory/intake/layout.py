@@ -8,12 +8,17 @@ from functools import cached_property
 from mcp_memory.errors import WrongCall
 from mcp_memory.intake import drafting, mentions, write_ups
 from mcp_memory.repo import paths
-from mcp_memory.repo.scope import Target, common_ancestor, lineage, parent
+from mcp_memory.repo.scope import Target, holds, lineage, parent
 from mcp_memory.workspace import Workspace
 
 _MAX_NAMESAKES = 3
 _DOCS = re.compile(r"(?i)(?:docs?|documentation)(?:/|$)")
 _DOCS_OR_HIDDEN = re.compile(r"(?i)(?:^|/)(?:\.[^/]+|[^/]*docs?|documentation|website|site|memory-bank)/")
+_NOT_CODE = re.compile(
+    r"(?i)\.(?:mdx?|mdc|markdown|rst|adoc|txt|jsonl?|csv|lock|log|snap|svg|png|jpe?g|gif|webp|pdf)$"
+    r"|(?:^|/)(?:\.(?!github/)[^/]+|node_modules|vendor|third[-_]party)/"
+)
+_NEARLY_EVERYTHING = 0.75
 _SITE_CONTENT = re.compile(r"(?:^|/)(?:src|content)(?:/|$)")
 _QUALIFIED_NAME = re.compile(r"(?<![\w/.])[a-z]+(?:\.[a-z]\w*)+")
 _DOTTED_LANGUAGES = (".py", ".java", ".kt", ".scala")
@@ -51,11 +56,6 @@ class RepoLayout:
         """Those that it tells from all others."""
         found = [self._files_for(word) for word in mentions.words_in(text)]
         return [files[0] for files in found if len(files) == 1]
-
-    def modules_around_namesakes(self, text: str) -> list[str]:
-        """One for each path that fits a few files, so that it holds them all."""
-        found = [self._files_for(word) for word in dict.fromkeys(mentions.words_in(text)) if "/" in word]
-        return [self._module_of(common_ancestor(files)) for files in found if 1 < len(files) <= _MAX_NAMESAKES]
 
     def _module_of(self, folder: str) -> str:
         if not folder:
@@ -104,6 +104,9 @@ class RepoLayout:
         found = self._main_folders.get(mentions.letters(label), [])
         return found if len(found) == 1 else []
 
+    def is_in_the_projects_name(self, word: str) -> bool:
+        return word in mentions.name_parts(os.path.basename(self._repo.root))
+
     def main_folders_hinted_by(self, text: str) -> list[str]:
         """Those whose name ends in one of its words, as `shop-backend` does in "the backend"."""
         words = set(re.findall(r"\b[a-z]+\b", text.lower()))
@@ -149,6 +152,24 @@ class RepoLayout:
         return folder if paths.has_manifest(self._repo.absolute(folder)) else None
 
     # What there is
+
+    def part_of(self, file: str) -> str:
+        """Its package, else its top folder."""
+        steps = lineage(parent(file))
+        packages = [step for step in steps if step in self.packages]
+        return (packages or steps[:2])[-1]
+
+    def is_nearly_everything(self, folder: str) -> bool:
+        """As `src` is. To narrow a note to it would only hide it from the tests."""
+        if "/" in folder or folder in self.packages:
+            return False
+        return sum(holds(folder, path) for path in self.code) > _NEARLY_EVERYTHING * len(self.code)
+
+    @cached_property
+    def code(self) -> list[str]:
+        """Tests and examples use every module's names, so they tell nothing."""
+        code = [path for path in self.files if not _NOT_CODE.search(path) and not is_documentation(path)]
+        return [path for path in code if not only_tries_code(path)]
 
     @cached_property
     def files(self) -> list[str]:

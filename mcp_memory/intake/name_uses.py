@@ -1,12 +1,11 @@
 """Which part of the code uses a name. The code is read once, when a note first asks."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from functools import cached_property
 
 from mcp_memory.intake import mentions
-from mcp_memory.intake.layout import RepoLayout, is_documentation, only_tries_code
+from mcp_memory.intake.layout import RepoLayout
 from mcp_memory.repo.repo import Repo
 from mcp_memory.repo.scope import common_ancestor, holds, lineage, parent
 from mcp_memory.search.name_batch import words_in_file
@@ -17,12 +16,7 @@ _MIN_NAMES = 4
 _CHARS_PER_NAME = 1000  # fewer are passing mentions
 _USED = 0.9  # of a text's names, the share that its home uses
 _OWNED = 0.4  # and the share that only its home uses; its callers have the others too
-_NEARLY_EVERYTHING = 0.75
 _AREA_DEPTH = 2
-_NOT_CODE = re.compile(
-    r"(?i)\.(?:mdx?|mdc|markdown|rst|adoc|txt|jsonl?|csv|lock|log|snap|svg|png|jpe?g|gif|webp|pdf)$"
-    r"|(?:^|/)(?:\.(?!github/)[^/]+|node_modules|vendor|third[-_]party)/"
-)
 
 
 class NameUses:
@@ -39,7 +33,7 @@ class NameUses:
         owned = Counter(step for areas in uses for step in lineage(common_ancestor(areas)))
         homes = [one for one in owned if used[one] >= _USED * len(uses) and owned[one] >= _OWNED * len(uses)]
         home = max(sorted(homes), key=len)
-        return "" if self._is_nearly_everything(home) else home
+        return "" if self._layout.is_nearly_everything(home) else home
 
     def home_of_short(self, text: str) -> str:
         """A short text has few names, so all must be used in one package or top folder, and most only there."""
@@ -47,7 +41,7 @@ class NameUses:
         owners = [area for areas in uses if len(areas) == 1 for area in areas]
         if not owners or 2 * len(owners) < len(uses) or not all(owners[0] in areas for areas in uses):
             return ""
-        return "" if self._is_nearly_everything(owners[0]) else owners[0]
+        return "" if self._layout.is_nearly_everything(owners[0]) else owners[0]
 
     def _widened(self, area: str) -> str:
         return area if area in self._layout.packages else area.partition("/")[0]
@@ -72,32 +66,20 @@ class NameUses:
         uses = [self._areas_by_file_name[name] for name in with_a_file]
         return uses + [self._areas_by_name[name] for name in others if name in self._areas_by_name]
 
-    def _is_nearly_everything(self, folder: str) -> bool:
-        """As `src` is. To narrow a note to it would only hide it from the tests."""
-        if "/" in folder or folder in self._layout.packages:
-            return False
-        return sum(holds(folder, path) for path in self._code) > _NEARLY_EVERYTHING * len(self._code)
-
     @cached_property
     def _areas_by_file_name(self) -> dict[str, list[str]]:
         found = defaultdict(list)
-        for path in self._code:
+        for path in self._layout.code:
             found[path.rpartition("/")[2].partition(".")[0]].append(self._area_of(path))
         return {name: sorted(set(areas)) for name, areas in found.items()}
 
     @cached_property
-    def _code(self) -> list[str]:
-        """Tests and examples use every module's names, so they tell nothing."""
-        code = [path for path in self._layout.files if not _NOT_CODE.search(path) and not is_documentation(path)]
-        return [path for path in code if not only_tries_code(path)]
-
-    @cached_property
     def _areas_by_name(self) -> dict[str, list[str]]:
         """For each name, where it is used."""
-        if len(self._code) > _MAX_FILES:
+        if len(self._layout.code) > _MAX_FILES:
             return {}
         paths_by_area = defaultdict(list)
-        for path in self._code:
+        for path in self._layout.code:
             paths_by_area[self._area_of(path)].append(path)
         found = defaultdict(list)
         for area, paths in paths_by_area.items():

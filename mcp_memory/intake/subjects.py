@@ -4,7 +4,7 @@ import re
 from pathlib import PurePosixPath
 
 from mcp_memory.intake import mentions
-from mcp_memory.intake.dependencies import DeclaredLibraries
+from mcp_memory.intake.alike_files import AlikeFiles
 from mcp_memory.intake.layout import RepoLayout, is_documentation, only_tries_code
 from mcp_memory.intake.name_uses import NameUses
 from mcp_memory.intake.sources.record import ForeignMemory
@@ -23,6 +23,10 @@ _OVERVIEW = re.compile(
     r"(?i)\b(?:overview|tech(?:nology)? stack|(?:project|repo\w*|codebase) (?:structure|layout|purpose)"
     r"|(?:suggested|common|useful) commands|task completion|style guid\w+|code style|critical patterns)\b"
 )
+_GENERAL_WORDS = frozenset(
+    """and architecture checklist code codebase coding commands conventions core development general guide guidelines
+    map post project rules setup standards style system task the workflow""".split()  # noqa: SIM905
+)
 _MEMORY_BANK_OVERVIEW = re.compile(r"(?i)(?:^|/)(?:project_?brief|(?:product|tech)_?context|system_?patterns)\.md$")
 
 
@@ -30,16 +34,16 @@ class Subjects:
     def __init__(self, workspace: Workspace) -> None:
         self._layout = RepoLayout(workspace)
         self._uses = NameUses(workspace.repo, self._layout)
-        self._libraries = DeclaredLibraries(workspace.repo, self._layout)
+        self._alike = AlikeFiles(workspace.repo, self._layout)
 
     def scope_of(self, item: ForeignMemory, kept_at: str | None = None) -> list[str]:
         """`kept_at` is the file of a write-up, which in a package is about that package."""
         item = item._replace(body=item.whole or item.body)
-        if _OVERVIEW.search(item.title) or _MEMORY_BANK_OVERVIEW.search(kept_at or ""):
+        if self._is_an_overview(item.title) or _MEMORY_BANK_OVERVIEW.search(kept_at or ""):
             # It lists the parts of its subject, so only its title can narrow it.
             modules = self._in_title(item)
         else:
-            modules = self._subjects_of(item)
+            modules = self._with_alike_files(self._subjects_of(item), item)
         scope = self._as_scope(self._with_labelled_folders(modules, item))
         if item.kind == Kind.DECISION and not item.about and not _is_about_trials(item):
             # A decision is about the code, and not about the benchmarks that bear it out.
@@ -62,7 +66,7 @@ class Subjects:
         return self._as_scope(modules) or ["."]
 
     def _subjects_of(self, item: ForeignMemory) -> list[str]:
-        """What its source states and the paths that it dwells on, else where the code uses its names."""
+        """What its source states and the paths that it dwells on, else where the code has its names or words."""
         prose = mentions.without_commands(mentions.prose_of(item.body))
         stated = [module for label in item.about for module in self._labelled(label)]
         in_title = self._in_title(item)
@@ -90,14 +94,17 @@ class Subjects:
             return [home, *in_body]
         if seconded := self._seconded_by_title(item, in_body + self._uses.owners_of(text)):
             return seconded
-        hinted = self._layout.modules_around_namesakes(prose)
-        if len(hinted) > 1:
-            return hinted + in_body
-        if home := self._libraries.only_user_of(item.title) or self._home_of_a_remark(item, text):
+        if home := self._home_of_a_remark(item, text) or self._home_of_alike_files(item):
             return [home, *in_body]
         return []
 
     # The evidence
+
+    def _is_an_overview(self, title: str) -> bool:
+        """A title such as "Code conventions" or "Shop architecture" has no word for any one part."""
+        words = mentions.name_parts(title.rpartition(": ")[2])
+        own_words = [word for word in words if not self._layout.is_in_the_projects_name(word)]
+        return bool(_OVERVIEW.search(title)) or (bool(own_words) and _GENERAL_WORDS.issuperset(own_words))
 
     def _labelled(self, label: str) -> list[str]:
         """A label may give a path, or a module's name in words."""
@@ -166,6 +173,16 @@ class Subjects:
         home = self._uses.home_of_short(text)
         elsewhere = [folder for folder in self._layout.main_folders_hinted_by(item.body) if not holds(folder, home)]
         return "" if elsewhere else home
+
+    def _home_of_alike_files(self, item: ForeignMemory) -> str:
+        return self._alike.home_of(" ".join([item.title, *item.about]), item.body)
+
+    def _with_alike_files(self, modules: list[str], item: ForeignMemory) -> list[str]:
+        """A text may name one place, such as a sample that shows its point, and be about another."""
+        home = modules and self._home_of_alike_files(item)
+        if not home or any(holds(home, module) or holds(module, home) for module in modules):
+            return modules
+        return [*modules, home]
 
     def _are_beside_the_point(self, modules: list[str], item: ForeignMemory, text: str) -> bool:
         """A text may name only the tests or the scripts that bear it out, and not the code that it is about."""

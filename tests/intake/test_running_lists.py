@@ -132,9 +132,9 @@ def test_entries_that_the_first_release_bundled_do_not_come_in_again(project):
 
 FILLER = "It shows under load.\n" + "- **Seen**: now and then\n" * 6
 CODE = {
-    "shop-backend/build.gradle": 'implementation("org.acme:spring-boot-web")',
+    "shop-backend/build.gradle": "x",
     "shop-backend/src/Pay.kt": "settleBatch",
-    "web/package.json": '{"dependencies": {"date-picker": "^2.1.0"}}',
+    "web/package.json": "{}",
     "web/CartView.ts": "x",
     "tools/jackson/Feature.class": "x",
 }
@@ -147,8 +147,6 @@ CODE = {
         (f"## Totals are wrong\n{FILLER}\n**Files changed:**\n- `web/CartView.ts`", "web"),
         (f"## Totals are wrong\n{FILLER}- **Files**: `web/` (no tests yet)", "web"),
         ("## Import from tools.jackson.databind\nThe old name is gone.", "."),
-        ("## Pin date-picker\nLater ones break.", "web"),
-        ("## Stay on Spring Boot 3\nLater ones break.", "shop-backend"),
         ("## Totals\nNever add up in `CartView` while it draws.", "web"),
         ("## Totals\nNever add up in `CartView` what the backend has sent.", "."),
         ("## Totals\nNever call `settleBatch` from `CartView`.", "."),

@@ -15,6 +15,8 @@ LESSON = "docs/solutions/lesson.md"
     ("path", "text", "scope"),
     [
         (LESSON, f"# Shop overview\n{BOTH}", "."),
+        (LESSON, f"# Code conventions\n{BOTH}", "."),
+        (LESSON, f"# Retry conventions\n{BOTH}", "frontend providers/stripe"),
         (LESSON, f"# Stripe provider overview\n{BOTH}", "providers/stripe"),
         ("memory-bank/systemPatterns.md", f"# Muster\n{BOTH}", "."),
         (LESSON, f"---\nmodule: StripeProvider\n---\n# Retries\n{FILLER}", "providers/stripe"),
@@ -36,7 +38,7 @@ def test_a_write_up_is_scoped_to_its_subject(project, path, text, scope):
     project.write(path, text + "\n")
     project.commit()
     [result] = Curator(Repo(str(project.root))).import_from(None, None, True)
-    assert result.scope == (scope,)
+    assert result.scope == tuple(scope.split())
 
 
 NAMES = "`lockRows` has to run before `writeLedger`, or else `settleBatch` reads a stale `batch_total`."
@@ -78,7 +80,6 @@ def imported(project, files, path=None, dry_run=True):
         (LESSON, f"# Stale sums\n- **Affected component:** `backend/pay/ledger.go`\n\n{FILLER}", "backend"),
         (LESSON, f"# Frontend retries\n{FILLER}", "frontend"),
         (LESSON, f"# Retries reach the frontend\n{FILLER}", "."),
-        (LESSON, f"# Zones\n{FILLER} We changed util/time.ts and util/date.ts.", "frontend"),
         ("lessons.md", f"# Lessons\n## Backend\n### Money\n#### Retries\n{FILLER}", "backend"),
         ("frontend/TROUBLESHOOTING.md", "# Help\n## No sums\nbackend/pay/ledger.go is down.", "frontend backend"),
         ("docs/adr/1.md", f"# Keep sums in memory\nbenchmarks/run.py shows that it is faster. {NAMES}", "backend"),
