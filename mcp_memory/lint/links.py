@@ -7,6 +7,7 @@ from urllib.parse import unquote
 
 from mcp_memory.lint import missing
 from mcp_memory.lint.checkout import Checkout, Fault, Rule
+from mcp_memory.lint.fences import lines_meant_as_code
 from mcp_memory.lint.places import from_git_root, from_project_root
 from mcp_memory.lint.wording import Surroundings
 from mcp_memory.repo import renames
@@ -14,6 +15,7 @@ from mcp_memory.rules.markdown import matches_with_lines
 from mcp_memory.tuples import NamedTuple
 
 _LINK = re.compile(r"(?<![\w\]])\[[^\]\n]*\]\(\s*(<[^>\n]+>|(?:[^\s()]|\([^\s()]*\))+)(?:\s+\"[^\"]*\")?\s*\)")
+_PATH_AS_LABEL = re.compile(r"\[`?([^\]\s`]+)`?\]\(")
 _HAS_FOLDER_OR_ENDING = re.compile(r"/|\.\w+$")
 _URL_OR_PLACEHOLDER = re.compile(r"^[\w+-]+:|^//|^~|[<{$*\0]|\.\.\.|(?:^|/)path/to/")
 _SITE_ROUTE = re.compile(r"/[^.]*")
@@ -37,7 +39,15 @@ def broken_links(checkout: Checkout) -> Iterator[Fault]:
                 broken.append(link)
     gone = missing.once_tracked(checkout, (place for link in broken for place in link.places))
     for link in broken:
-        yield _fault(checkout, link, gone)
+        fault = _fault(checkout, link, gone)
+        yield fault._replace(is_advice=fault.is_advice or _is_labelled_rightly(checkout, link))
+
+
+def _is_labelled_rightly(checkout: Checkout, link: _Link) -> bool:
+    """An agent reads the label too, and is not misled if that is the file's whole path."""
+    line = link.rule.text.split("\n")[link.line - 1]
+    labels = [label for label in _PATH_AS_LABEL.findall(line) if link.written.endswith(f"/{label}")]
+    return link.written.startswith("/") and any(map(checkout.has, labels))
 
 
 def _fault(checkout: Checkout, link: _Link, gone: set[str]) -> Fault:
@@ -86,9 +96,10 @@ def _targets(rule: Rule) -> Iterator[tuple[str, int, bool]]:
     """Each with its line, and whether it is given as an example."""
     for target, line in rule.document.link_definitions():
         yield target, line, False
+    templates = lines_meant_as_code(rule.text)
     for text, first_line in rule.document.prose():
         for link, line in matches_with_lines(_LINK, text, first_line):
-            yield link[1].strip("<>"), line, Surroundings.around(link).gives_an_example
+            yield link[1].strip("<>"), line, line in templates or Surroundings.around(link).gives_an_example
 
 
 def _linked_path(target: str) -> str | None:

@@ -19,6 +19,7 @@ _HOST_AFTER_A_LOGIN = re.compile(r"[^\s@/]*@(?:tcp\()?(\[::1\]|[\w.-]+)")
 _LOCAL_HOST = re.compile(r"[^.]+|127\.[\d.]+|0\.0\.0\.0|host\.docker\.internal|.*\.(?:localhost|local|test|example)")
 _NAMES_THIS_MACHINE = re.compile(r"\blocalhost\b|\b127\.0\.0\.1\b")
 _ACCOUNT_ADDRESS = re.compile(r"0x[0-9a-fA-F]{40}")  # of a blockchain's "token"; a private key has 64 digits
+_PLACEHOLDER = re.compile(r"\.<[a-z_ -]+>")  # for a part of a token
 _ESCAPED_VARIABLE = re.compile(r"\$\$[A-Z_][A-Z0-9_]*")  # as a Makefile or a Compose file writes one
 
 
@@ -52,6 +53,8 @@ def _is_harmless(checkout: Checkout, rule: Rule, number: int, value: str, line: 
     before, _, after = line.partition(value)
     if "://" in before and (host := _HOST_AFTER_A_LOGIN.match(after)):
         return bool(_LOCAL_HOST.fullmatch(host[1]) or re.search(r"(?:^|\.)example\.\w+$", host[1]))
+    if _PLACEHOLDER.search(value + after.partition(" ")[0]):
+        return True
     if _ACCOUNT_ADDRESS.fullmatch(value) or _ESCAPED_VARIABLE.fullmatch(value):
         return True
     if len(value) >= _MIN_GENERATED_CHARS and is_random(value):
