@@ -235,3 +235,9 @@ def test_a_broken_import_of_what_is_loaded_anyway_is_advice(project, header, exp
 def test_only_a_stub_hides_a_file_by_mistake(project, words, expected):
     assert checks(project, {"CLAUDE.md": "one " * words, "AGENTS.md": "two " * 7000}) == expected
     assert checks(project, with_advice=True) == ["hidden-agents-md"]
+
+
+def test_malformed_globs_do_not_matter_in_a_rule_that_always_applies(project):
+    rule = '---\nglobs: "*.ts", "*.js\nalwaysApply: true\n---\nUse marmalade.\n'
+    assert checks(project, {".cursor/rules/a.mdc": rule}) == []
+    assert "marmalade" in project.cli("search", "a.py").stdout

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from mcp_memory.errors import Unreadable
 from mcp_memory.rules.dialects.base import EVERYWHERE, Dialect, Location, Quirk, Template, Trigger, globs_or_on_request
 
 if TYPE_CHECKING:
@@ -16,9 +17,14 @@ def _trigger(header: "Header", key: str) -> Trigger:
 
 
 def _quirks(header: "Header") -> Iterator[Quirk]:
+    if header.word("alwaysApply") != "true":
+        return
+    try:
+        globs = header.globs("globs")
+    except Unreadable:
+        return  # the rule applies everywhere, whatever they were meant to say
     # A glob such as `**/*` says the same as alwaysApply.
-    is_narrow = any(glob.text.strip("*/.") for glob in header.globs("globs"))
-    if is_narrow and header.word("alwaysApply") == "true":
+    if any(glob.text.strip("*/.") for glob in globs):
         cause = f"Cursor lets alwaysApply override the globs, {EVERYWHERE}"
         yield Quirk(header.line("alwaysApply"), cause, "Set it to false, or remove the globs")
 
