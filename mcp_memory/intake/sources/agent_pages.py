@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator
 
 from mcp_memory.intake import write_ups
-from mcp_memory.intake.sources import cutting, filler, stated
-from mcp_memory.intake.sources.page import SourcePage, bare
+from mcp_memory.intake.sources import cutting, filler, stated, work_records
+from mcp_memory.intake.sources.page import SourcePage, bare, spoken
 from mcp_memory.intake.sources.record import ForeignMemory, Found, Omission, SourceFile, as_title, day_in
 from mcp_memory.notes.record import Kind
 
@@ -35,6 +35,9 @@ def read(file: SourceFile) -> Iterator[Found]:
     for entry in entries:
         page = SourcePage(entry)
         title = page.value("description", "title", "name") or page.top.heading or spoken(file.stem)
+        if len(entries) == 1 and not is_a_list and _is_a_record(file, page):
+            yield from work_records.read(file, page, title)
+            return
         if len(entries) > 1:
             parts = cutting.topic(page, page.top.heading or cutting.first_sentence(entry))
             items: Iterator[ForeignMemory] = (part._replace(lines=None) for part in parts)
@@ -51,9 +54,8 @@ def read(file: SourceFile) -> Iterator[Found]:
         yield Omission("It is an index of the other files.")
 
 
-def spoken(stem: str) -> str:
-    words = re.sub(r"[-_]+|(?<=[a-z])(?=[A-Z])", " ", stem).strip()
-    return words[:1].upper() + words[1:]
+def _is_a_record(file: SourceFile, page: SourcePage) -> bool:
+    return work_records.is_one(file, page) and not work_records.finds_a_cause(file)
 
 
 def is_a_taste(item: ForeignMemory) -> bool:

@@ -6,8 +6,8 @@ import textwrap
 from collections.abc import Iterator
 
 from mcp_memory.intake.sources import running_list, wording
-from mcp_memory.intake.sources.page import PageSection, SourcePage, bare
-from mcp_memory.intake.sources.record import ForeignMemory, as_title, day_in
+from mcp_memory.intake.sources.page import PageSection, SourcePage, bare, spoken
+from mcp_memory.intake.sources.record import TITLE_CHARS, ForeignMemory, as_title, day_in
 from mcp_memory.notes.record import MAX_BODY_CHARS, Kind
 from mcp_memory.rules import markdown
 
@@ -20,7 +20,7 @@ _CATEGORY_WORDS = 3
 _CONTEXT_CHARS = 60
 _MANY_LESSONS = re.compile(r"\b(?:problem|issue|error|mistake|lesson)s\b")
 _MARKER = re.compile(r"\A\s*[-*+] +")
-_BOLD_START = re.compile(r"\*\*(.{25,}?)\*\*", re.DOTALL)
+_BOLD_START = re.compile(r"\*\*((?:(?!\*\*).){25,})\*\*", re.DOTALL)
 _SENTENCE_END = re.compile(r"(?<=[\w`)]{2}[.!?])\s|。|\n\s*(?:\n|[-*] |```)")
 _NUMBERING = re.compile(r"\A\d{1,3}[.)] +")
 _TICKET = re.compile(r"\W*[A-Z]{2,}-\d+\b")
@@ -73,7 +73,7 @@ def topic(page: SourcePage, title: str) -> Iterator[ForeignMemory]:
     """A page on one subject is one note. A long one is cut between its sections, and each note names the subject."""
     top = page.top
     if top is page.root and sum(child.level == 1 for child in top.children) > 1 and not is_one_lesson(page, top):
-        yield from _fitted(page, 0, top.own_stop, title)
+        yield from fitted(page, 0, top.own_stop, title)
         for child in top.children:
             yield from _packed(page, child, child.heading)
     else:
@@ -87,23 +87,34 @@ def _packed(page: SourcePage, section: PageSection, title: str) -> Iterator[Fore
         yield from _each_entry(page, entries, title if len(title) <= _CONTEXT_CHARS else "")
         return
     if not section.children or len(page.text(start, section.stop)) <= BODY_CHARS:
-        yield from _fitted(page, start, section.stop, title)
+        yield from fitted(page, start, section.stop, title)
         return
     # What introduces the subject, and a section too short to stand alone, go with the next one.
     for child in section.children:
-        name = f"{title}: {_NUMBERING.sub('', child.heading)}"
+        name = below(page, title, child.heading)
         if len(page.text(start, child.stop)) > BODY_CHARS:
-            yield from _fitted(page, start, child.start, title)
+            yield from fitted(page, start, child.start, title)
             yield from _packed(page, child, name)
         elif child is section.children[-1] or len(page.text(child.body_start, child.stop)) >= _SECTION_CHARS:
             if _TICKET.match(child.heading):
                 # What stands before a ticket is no part of it.
-                yield from _fitted(page, start, child.start, title)
+                yield from fitted(page, start, child.start, title)
                 start = child.start
-            yield from _fitted(page, start, child.stop, name)
+            yield from fitted(page, start, child.stop, name)
         else:
             continue
         start = child.stop
+
+
+def below(page: SourcePage, title: str, heading: str) -> str:
+    """A section's title. Where both do not fit, the subject gives way to the section's own heading."""
+    heading = _NUMBERING.sub("", heading)
+    room = max(TITLE_CHARS - len(heading) - len(": "), _CONTEXT_CHARS // 2)
+    if len(title) > room and title == page.value("description"):
+        title = page.top.heading or spoken(page.value("title", "name")) or title
+    if len(title) > room:
+        title = as_title(title, room - len("…"))
+    return f"{title}: {heading}"
 
 
 def _running_on_a_subject(page: SourcePage, start: int, stop: int) -> list[running_list.ListEntry]:
@@ -118,7 +129,7 @@ def _running_on_a_subject(page: SourcePage, start: int, stop: int) -> list[runni
 def collection(page: SourcePage, title: str) -> Iterator[ForeignMemory]:
     """A page of many lessons gives one note for each."""
     if is_one_lesson(page, page.top):
-        yield from _fitted(page, page.top.body_start, page.top.stop, title)
+        yield from fitted(page, page.top.body_start, page.top.stop, title)
     else:
         yield from _lessons(page, page.top, "", None)
 
@@ -131,7 +142,7 @@ def _lessons(page: SourcePage, section: PageSection, context: str, day: str | No
     title = ": ".join(filter(None, (context, heading)))
     own = page.text(section.body_start, section.own_stop)
     if heading and (is_one_lesson(page, section) or _is_one_account(page, section)):
-        found = list(_fitted(page, section.body_start, section.stop, title))
+        found = list(fitted(page, section.body_start, section.stop, title))
         yield from (item._replace(day=day, lines=page.span(section.start, section.stop)) for item in found)
         return
     # A line or two above subsections only introduces them.
@@ -186,12 +197,12 @@ def _own_lessons(page: SourcePage, section: PageSection, title: str) -> Iterator
             yield from _each_entry(page, entries, title)
             return
         title = title or first_sentence(page.text(start, stop))
-        for item in _fitted(page, start, stop, title):
+        for item in fitted(page, start, stop, title):
             yield item._replace(lines=page.span(section.start, stop))
         return
     for first, last in items:
         opening = first_sentence(page.text(first, last))
-        for item in _fitted(page, first, last, ": ".join(filter(None, (title, opening)))):
+        for item in fitted(page, first, last, ": ".join(filter(None, (title, opening)))):
             yield _logged_if_work(item._replace(body=_without_its_bullet(item.body), day=day_in(opening[:20])))
 
 
@@ -219,7 +230,7 @@ def _each_entry(page: SourcePage, entries: list[running_list.ListEntry], context
         text = _LEADING_DAY.sub("", page.text(entry.start, entry.stop))
         opening = first_sentence(_NUMBERING.sub("", text)).rstrip(":")
         is_one_block = len(page.blocks(entry.start, entry.stop)) == 1
-        for item in _fitted(page, entry.start, entry.stop, ": ".join(filter(None, (context, opening)))):
+        for item in fitted(page, entry.start, entry.stop, ": ".join(filter(None, (context, opening)))):
             body = _without_its_bullet(item.body) if is_one_block else item.body
             yield _logged_if_work(item._replace(body=body, day=entry.day))
 
@@ -255,7 +266,7 @@ def _are_separate(page: SourcePage, section: PageSection, items: list[tuple[int,
     return _is_a_category(section) and not has_content(opening) and min(map(len, texts)) >= _FULL_BULLET_CHARS
 
 
-def _fitted(page: SourcePage, start: int, stop: int, title: str) -> Iterator[ForeignMemory]:
+def fitted(page: SourcePage, start: int, stop: int, title: str) -> Iterator[ForeignMemory]:
     """One note, unless the text is longer than a note may be."""
     text = page.text(start, stop)
     if not has_content(text):

@@ -3,8 +3,8 @@
 import re
 
 from mcp_memory.intake.sources import wording
-from mcp_memory.intake.sources.page import bare
-from mcp_memory.intake.sources.record import ForeignMemory, Found, Omission
+from mcp_memory.intake.sources.page import SourcePage, bare
+from mcp_memory.intake.sources.record import ForeignMemory, Found, Omission, day_in
 from mcp_memory.notes.record import Kind
 
 _NOTHING = re.compile(
@@ -12,11 +12,14 @@ _NOTHING = re.compile(
     r"|no (?:\w+ ){0,2}(?:issues|bugs|problems|entries|items|lessons|blockers))"
     r"(?: (?:yet|so far|currently|at (?:the moment|present|this time)|\w+ed|known|here))*"
 )
-_PROGRESS = re.compile(
-    r"(?:\w+ )?(?:statistics|progress|to ?dos?|roadmap|backlog)|(?:current|project|overall) (?:status|focus|work)"
-    r"|next (?:steps|actions|up)|(?:recent|latest) (?:changes|work|activity|updates)|(?:completed|pending|open) "
-    r"(?:tasks|work|features)|last updated|(?:version|revision|update) history|change ?log"
+TELLS_OF_PROGRESS = "It tells of progress, which soon changes."
+_STATE_ON_A_DAY = re.compile(r"(?:\w+ ){0,2}(?:findings|issues|status|state) (?:as of|review|audit)")
+_PLACEHOLDER = re.compile(
+    r"(?i)[\W\d]*(?:(?:describe|define|provide|explain|outline) [\w -]{,40}\b(?:th(?:e|is) (?:project|product)|this)"
+    r"|(?:feature|tech|decision|pattern|item|goal) \d(?:\W+description of .*)?|.* - log of updates made"
+    r"|this file (?:records|documents|tracks|contains|provides) [^`.]{,120}|it is optional, .*)\W*"
 )
+_ABOUT_ITS_UPKEEP = re.compile(r"how to use this \w+(?: .*)?|entry template|initiali[sz]ed? memory bank(?: .*)?")
 _ABOUT_ITSELF = re.compile(
     r"(?i)\bthis (?:file|document|page|log|section) (?:\w+ )?(?:tracks|lists|records|contains|captures|collects)\b"
     r"|\b(?:add|append|record|log|write)\b[^.\n]{,60}\b(?:here|(?:to|in) this (?:file|document|log))\b(?! \w)"
@@ -32,25 +35,57 @@ def left_out_if_filler(found: Found) -> Found:
         return found
     if _NOTHING.fullmatch(bare(_HEADING.sub("", found.body))):
         return Omission("It says that there is nothing to tell.", found.title)
-    if wording.gives_advice(found.body):
-        return found
-    if _is_under_progress_headings(found) or _is_ticks_and_tallies(found.body):
-        return Omission("It tells of progress, which soon changes.", found.title)
-    if _describes_its_file(found.body):
+    if _is_unfilled(found.body):
+        return Omission("It is a template that was not filled in.", found.title)
+    if _tells_of_progress(found) and not _is_much_advice(found.body):
+        if day := day_in(found.title):
+            return found._replace(kind=Kind.LOG, day=day)
+        return Omission(TELLS_OF_PROGRESS, found.title)
+    is_upkeep = _ABOUT_ITS_UPKEEP.fullmatch(bare(found.title))
+    if is_upkeep or (_describes_its_file(found.body) and not wording.gives_advice(found.body)):
         return Omission("It only says how its file is kept.", found.title)
     return found
 
 
+def _lines_of(body: str) -> list[str]:
+    return [line for line in _HEADING.sub("", body).split("\n") if re.search(r"\w", line)]
+
+
+def _is_unfilled(body: str) -> bool:
+    return all(map(_PLACEHOLDER.fullmatch, _lines_of(body)))
+
+
+def _is_much_advice(body: str) -> bool:
+    """One "should" in a long list of tasks does not make it a lesson."""
+    lines = _lines_of(body)
+    return 3 * sum(map(wording.gives_advice, lines)) >= len(lines)
+
+
+def _tells_of_progress(item: ForeignMemory) -> bool:
+    if day_in(item.title) and _STATE_ON_A_DAY.fullmatch(bare(item.title)):
+        return True
+    if any(wording.names_progress(heading) and day_in(heading) for heading in item.headings):
+        return True
+    return _is_under_progress_headings(item) or _is_ticks_and_tallies(item.body)
+
+
 def _is_under_progress_headings(item: ForeignMemory) -> bool:
-    opening, *rest = _HEADING.split(item.body)
-    sections = [(item.title.rpartition(": ")[2], opening), *zip(rest[::2], rest[1::2], strict=True)]
-    of_progress = sum(len(text) for heading, text in sections if _PROGRESS.fullmatch(bare(heading)))
-    return of_progress >= _MOST * sum(len(text) for _, text in sections)
+    """What stands below such a heading counts, with its subsections."""
+    page = SourcePage(f"\n{item.body}")
+    sections = list(page.root.walk())[1:]
+    own_heading = item.title.rpartition(": ")[2]
+    if wording.names_progress(own_heading) and own_heading not in (section.heading for section in sections):
+        return True
+    lines: set[int] = set()
+    for section in sections:
+        if wording.names_progress(section.heading) or wording.names_a_scheduled_stage(section.heading):
+            lines.update(range(section.start, section.stop))
+    return sum(len(page.lines[number]) for number in lines) >= _MOST * sum(map(len, page.lines))
 
 
 def _is_ticks_and_tallies(body: str) -> bool:
     """Numbers alone may be ports or limits, so it takes a tick or a total too."""
-    lines = [line for line in _HEADING.sub("", body).split("\n") if line.strip()]
+    lines = _lines_of(body)
     counted = list(filter(_TICK_OR_TALLY.fullmatch, lines))
     return len(counted) >= max(2, _MOST * len(lines)) and bool(re.search(r"(?im)\[x\]|^\W*total\b", body))
 

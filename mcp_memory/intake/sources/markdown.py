@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from mcp_memory.intake.sources import agent_pages, cutting, filler, stated
-from mcp_memory.intake.sources.page import SourcePage, bare
+from mcp_memory.intake.sources import agent_pages, cutting, decision_log, filler, stated, work_records
+from mcp_memory.intake.sources.page import SourcePage, bare, spoken
 from mcp_memory.intake.sources.record import (
     ForeignMemory,
     Found,
@@ -26,6 +26,9 @@ _PASSING_STATE = re.compile(r"(?i)active[-_]?context|progress|tasks")
 _STATUS = re.compile(r"(?im)^(?:#+ +status:?[ \t]*\n\s*|[ \t>*_|-]*status[ \t*_]*[:|])(.+)")
 _NOT_IN_FORCE = re.compile(r"(?i)^\W*(super[sc]eded|deprecated|rejected|withdrawn|obsolete|replaced|abandoned)\b")
 _REPLACED = re.compile(r"(?im)^[^\w\n]*(?:this \w+ (?:is|was|has been) )?(super[sc]eded)[ *_-]+by\b\W*(?!none|n/a)\w")
+_CHECKBOXES = re.compile(r"(?:[\s*_|-]*\[[ xX]?\](?!\().*)+")
+_TICKED = re.compile(r"\[[xX]\]([^\[\n]*)")
+_UNTICKED = re.compile(r"\[ ?\].*")
 _DATE = re.compile(r"(?im)^\W*date\W.*")
 _SIGNPOSTS = re.compile(
     r"(?:table of )?contents|see also|references|related(?: \w+)?|(?:additional |other )?resources|further reading"
@@ -39,11 +42,18 @@ _POINTS_ELSEWHERE = "It only points elsewhere."
 def _read(file: SourceFile) -> Iterator[Found]:
     page = SourcePage(file.text)
     genre = genre_of(file.path or file.location) or _genre_by_content(page)
-    title = page.value("title") or page.top.heading or agent_pages.spoken(file.stem)
+    title = page.value("title") or page.top.heading or spoken(file.stem)
     if file.siblings and _SCAFFOLD.fullmatch(file.stem):
         yield Omission("It is an index or a template.")
     elif file.siblings and genre == Genre.MEMORY_BANK and _PASSING_STATE.fullmatch(file.stem):
         yield Omission("It tells of work in progress, which soon changes.")
+    elif genre != Genre.DECISION and decision_log.is_one(file.stem, page):
+        yield from map(_decision, decision_log.read(page, title))
+    elif genre == Genre.MEMORY_BANK and (work_records.day_in_its_name(file) or work_records.is_one(file, page)):
+        if work_records.finds_a_cause(file):
+            yield from _write_up(file, page, Genre.SOLUTION, title)
+        else:
+            yield from work_records.read(file, page, title)
     elif genre in (Genre.DECISION, Genre.SOLUTION):
         yield from _write_up(file, page, genre, title)
     elif genre in (Genre.TROUBLESHOOTING, Genre.LESSONS):
@@ -67,6 +77,15 @@ def _genre_by_content(page: SourcePage) -> Genre | None:
     if any(cutting.is_one_lesson(page, child) for child in page.top.children):
         return Genre.LESSONS
     return None
+
+
+def _decision(item: ForeignMemory) -> Found:
+    if state := _retired_in(item.body):
+        return Omission(f"It is {state}.", item.title)
+    found = filler.left_out_if_filler(stated.with_its_subjects(item))
+    if isinstance(found, ForeignMemory) and found.kind == Kind.FACT:
+        return found._replace(kind=Kind.DECISION)
+    return found
 
 
 def _lesson(item: ForeignMemory) -> Found:
@@ -95,6 +114,7 @@ def _write_up(file: SourceFile, page: SourcePage, genre: Genre, title: str) -> I
         return
     day = day_in(" ".join([*page.values("date", "created", "created_date"), file.stem, *_DATE.findall(opening)]))
     about = (*page.values(*stated.FIELDS), *stated.subjects_in(opening))
+    day = day or work_records.day_in_its_name(file)
     item = ForeignMemory(as_title(title), body, Kind.DECISION, day, about=about)
     if genre == Genre.SOLUTION:
         symptom = symptom_of(title, body, page.values("symptom", "symptoms"))
@@ -106,12 +126,26 @@ def _write_up(file: SourceFile, page: SourcePage, genre: Genre, title: str) -> I
 
 
 def _retired_as(page: SourcePage, opening: str) -> str | None:
-    statuses = [*page.values("status"), *_STATUS.findall(opening)[:1], *_STATUS.findall("\n".join(page.lines))[:1]]
-    for found in [*map(_NOT_IN_FORCE.match, statuses), _REPLACED.search(opening)]:
+    for found in [*map(_NOT_IN_FORCE.match, page.values("status")), _REPLACED.search(_UNTICKED.sub("", opening))]:
         if found:
             return found[1].lower()
+    if state := _retired_in("\n".join(page.lines)):
+        return state
     if page.value("superseded_by", "superseded-by").lower() not in ("", "null", "none", "~", "n/a"):
         return "superseded"
+    return None
+
+
+def _retired_in(text: str) -> str | None:
+    """Of a row or a list of checkboxes, only those that are ticked count."""
+    status = _STATUS.search(text)
+    if not status:
+        return None
+    states = [status[1]]
+    if boxes := _CHECKBOXES.match(text, status.start(1)):
+        states = _TICKED.findall(boxes[0])
+    for found in filter(None, map(_NOT_IN_FORCE.match, states)):
+        return found[1].lower()
     return None
 
 

@@ -146,6 +146,11 @@ def bare(heading: str) -> str:
     return " ".join(re.findall(r"[^\W\d_]+", heading.lower()))
 
 
+def spoken(stem: str) -> str:
+    words = re.sub(r"[-_]+|(?<=[a-z])(?=[A-Z])", " ", stem).strip()
+    return words[:1].upper() + words[1:]
+
+
 def _fields(head: str) -> dict[str, Any]:
     loose = {key: " ".join(value.split()) for key, value in _LOOSE_FIELD.findall(head)}
     try:

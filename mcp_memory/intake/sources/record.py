@@ -9,7 +9,7 @@ from mcp_memory.notes.record import Kind
 from mcp_memory.text.dates import parse_day
 from mcp_memory.tuples import NamedTuple
 
-_TITLE_CHARS = 120
+TITLE_CHARS = 120
 _DAY = re.compile(r"(?<!\d)\d{4}-\d\d-\d\d")
 
 
@@ -81,8 +81,8 @@ def day_in(text: str) -> str | None:
         return None
 
 
-def as_title(text: str) -> str:
+def as_title(text: str, limit: int = TITLE_CHARS) -> str:
     text = " ".join(text.replace("**", "").split())
-    if len(text) <= _TITLE_CHARS:
+    if len(text) <= limit:
         return text
-    return text[:_TITLE_CHARS].rsplit(" ", 1)[0] + "…"
+    return text[:limit].rsplit(" ", 1)[0].rstrip(" -\u2013\u2014") + "…"

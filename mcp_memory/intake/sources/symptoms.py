@@ -13,7 +13,10 @@ _ERROR = re.compile(
 )
 _NOT_OUTPUT = re.compile(r"\s*(?:[#$>]|//|throw |raise |return |echo )")
 _REMEDY = re.compile(r"(?im)^(?:#+ |\W*\*\*)\W*(?:the |working )?(?:solution|fix|resolution|workaround|prevention)")
-_LABELLED = re.compile(r"(?im)^(?:#+ +symptoms?:?\s*\n|\W*symptoms?\W*:\W*?\s)\s*(?:[-*] )?(?![`#])(.+(?:\n[a-z].*)*)")
+_LABEL = r"(?im)^(?:#+ +symptoms?:?\s*\n|\W*symptoms?\W*:\W*?\s)\s*"
+# Another label on a line of its own ends the symptom.
+_LABELLED = re.compile(rf"{_LABEL}(?:[-*] )?(?!```|[#\s]|(?<=\n)\*\*[^*\n]+(?::\*\*|\*\*:))(.+(?:\n[a-z].*)*)")
+_LABELLED_BLOCK = re.compile(rf"{_LABEL}```(\w*).*\n((?:(?![ \t]*```).*\n)+)")
 
 
 def symptom_of(title: str, body: str, stated: list[str]) -> str | None:
@@ -25,10 +28,22 @@ def symptom_of(title: str, body: str, stated: list[str]) -> str | None:
     output = [line for block in blocks for line in block.split("\n") if not _NOT_OUTPUT.match(line)]
     candidates = [*_quoted("\n".join(stated)), *stated, *output, *_quoted(title), *_quoted(prose)]
     errors = [text for text in candidates if _ERROR.search(text) and len(text.split()) > 2]
-    for text in [*errors, *stated, *_LABELLED.findall(prose)]:
+    for text in [*errors, *stated, *_labelled(account, prose)]:
         if len(text) <= _MAX_CHARS and not text.endswith(":"):
             return " ".join(text.split())
     return None
+
+
+def _labelled(account: str, prose: str) -> list[str]:
+    found = []
+    for language, block in _LABELLED_BLOCK.findall(account):
+        if language in _OUTPUT_LANGUAGES:
+            found += [line for line in block.split("\n") if line.strip() and not _NOT_OUTPUT.match(line)]
+    for text in _LABELLED.findall(prose):
+        quoted = re.match(r"`([^`]+)`", text)
+        # A bare name in backticks says less than its sentence.
+        found.append(quoted[1] if quoted and len(quoted[1].split()) > 2 else text)
+    return found
 
 
 def _quoted(text: str) -> list[str]:

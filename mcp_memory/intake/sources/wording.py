@@ -24,6 +24,27 @@ _WORK = (
 )
 _WORK_BEFORE_A_DAY = re.compile(rf"(?i)\b{_WORK}(?: on)?[ (]+\d{{4}}-\d\d-\d\d")
 _WORK_AFTER_A_DAY = re.compile(rf"(?i)\W*\d{{4}}-\d\d-\d\d\W+{_WORK}\b")
+_PROGRESS = re.compile(
+    r"(?:\w+ )?(?:statistics|progress|to ?dos?|roadmap|backlog)|(?:current|project|overall) (?:status|focus|work)"
+    r"|(?:\w+ ){0,2}(?:implementation|completion) status|(?:\w+ )?next (?:steps|actions|up)|progress (?:log|tracking)"
+    r"|(?:\w+ )?(?:recent|latest) (?:changes|work|activity|updates)|last updated|change ?log"
+    r"|(?:completed|pending|open|remaining|outstanding|planned|upcoming) (?:tasks|work|features|items)"
+    r"|future (?:\w+ )?(?:vision|work|plans?|enhancements|improvements|features|decisions(?: to \w+)?)"
+    r"|(?:version|revision|update) history|accomplishments|success metrics(?: for \w+)?"
+    r"|files? (?:changes|changed|modified|created)|(?:changed|modified) files"
+)
+_STAGE = re.compile(r"(?i)\W*(?:phase|sprint|milestone|stage|week) ?\d")
+_SCHEDULE = re.compile(r"(?i)\b(?:(?:weeks?|days?|sprint) \d|\d (?:weeks?|days)\b|q[1-4]\b|in progress|not started)")
+_ASIDE = re.compile(r"\([^()]*\)")
+
+
+def names_progress(heading: str) -> bool:
+    return bool(_PROGRESS.fullmatch(bare(_ASIDE.sub("", heading))))
+
+
+def names_a_scheduled_stage(heading: str) -> bool:
+    """Without a time, "Phase 2" may be a step of the program itself."""
+    return bool(_STAGE.match(heading) and _SCHEDULE.search(heading))
 
 
 def names_a_part(name: str) -> bool:

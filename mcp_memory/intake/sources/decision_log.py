@@ -1,0 +1,61 @@
+"""One file of many decisions. Each is one note, with its rationale and its details."""
+
+import re
+from collections.abc import Iterator
+
+from mcp_memory.intake.sources import cutting, wording
+from mcp_memory.intake.sources.page import PageSection, SourcePage, bare
+from mcp_memory.intake.sources.record import ForeignMemory, day_in
+
+_NAME = re.compile(r"(?i)decisions?[-_]?log|decisions")
+_UNTITLED = re.compile(r"(?i)\W*decision(?: \(\w+\))?\W*")
+_TITLED = re.compile(r"(?i)\A\W*decision\b[ \d]*[:\u2013\u2014-]\s*")
+_STAMP = re.compile(r"\A[\s*-]*\[?\d{4}-\d\d-\d\d(?:[ T]\d\d:\d\d(?::\d\d)?)?\]?[\s:\u2013\u2014-]*")
+_HEADING = re.compile(r"(?m)^#{1,6} .*")
+
+
+def is_one(stem: str, page: SourcePage) -> bool:
+    return bool(_NAME.fullmatch(stem) and page.top.children)
+
+
+def read(page: SourcePage, title: str) -> Iterator[ForeignMemory]:
+    openers = list(_openers(page.top))
+    if not any(_UNTITLED.fullmatch(section.heading) for section in openers):
+        for item in cutting.collection(page, title):
+            yield item._replace(title=_TITLED.sub("", item.title) or item.title)
+        return
+    starts = [_start_of(page, section) for section in openers]
+    yield from cutting.fitted(page, page.top.body_start, starts[0], title)
+    for section, start, stop in zip(openers, starts, [*starts[1:], page.top.stop], strict=True):
+        text = _HEADING.sub("", page.text(start, stop)).strip()
+        if not _UNTITLED.fullmatch(section.heading):
+            text = section.heading
+        name = cutting.first_sentence(_TITLED.sub("", _STAMP.sub("", text)))
+        if bare(name):
+            day = day_in(text.partition("\n")[0])
+            yield from (item._replace(day=day) for item in cutting.fitted(page, start, stop, name))
+
+
+def _openers(parent: PageSection) -> Iterator[PageSection]:
+    """A bare "Decision" opens one, unless it is a part of one that has a title."""
+    follows_a_title = False
+    for section in parent.children:
+        is_titled = bool(_TITLED.match(section.heading) or day_in(section.heading))
+        is_untitled = bool(_UNTITLED.fullmatch(section.heading))
+        is_a_part = is_untitled or wording.names_a_part(bare(section.heading).removeprefix("implementation "))
+        if is_titled or (section.children and not is_a_part) or (is_untitled and not follows_a_title):
+            yield section
+        if is_a_part:
+            yield from _openers(section)
+        follows_a_title = (is_titled and not section.children) or (follows_a_title and is_a_part and not is_untitled)
+
+
+def _start_of(page: SourcePage, section: PageSection) -> int:
+    """A line with a time, alone above a bare "Decision", is its title."""
+    above = page.blocks(0, section.start)[-1:]
+    if above and _UNTITLED.fullmatch(section.heading):
+        text = page.text(above[0].start, section.start)
+        is_ruled_off = "---" in page.lines[above[0].start : section.start]
+        if _STAMP.match(text) and text[0] not in "-*" and "\n" not in text and not is_ruled_off:
+            return above[0].start
+    return section.start
