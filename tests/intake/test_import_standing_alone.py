@@ -60,6 +60,7 @@ def test_a_lesson_that_only_resembles_a_record_is_kept(project, name, text):
     [
         ("memory-bank/journal/2025_11_15_offline.md", WORK),
         ("memory-bank/tasks/TASK016-offline.md", f"**Added:** 2025-11-15\n\n{WORK}"),
+        ("memory-bank/tasks/TASK017-sync.md", f"{WORK}\n## Progress Log\n### 2025-11-15\n- Added it\n"),
         (".claude/agent-memory/auditor/project_audit_2025_11_15.md", WORK),
         (".claude/agent-memory/reviewer/review-log.md", "# Log\n## 2025-11-15 pass 2\nAll findings are fixed.\n"),
         (".claude/agent-memory/dev/MEMORY.md", "# Memory\n## Recent changes (2025-11-15)\n- Cache\n- Button\n"),
@@ -102,6 +103,11 @@ def test_each_decision_of_a_log_is_one_note_with_its_title(project):
     assert (second.title, second.day) == ("Keep one socket", "2025-04-02")
 
 
+def test_decisions_under_a_common_heading_are_told_apart(project):
+    text = "# Log\n## Decisions\n### 1. Use pnpm\n**Why:** Workspaces.\n\n### 2. Use Prisma\n**Why:** Types.\n"
+    assert [note.title for note in read(project, "memory-bank/decisionLog.md", text)] == ["Use pnpm", "Use Prisma"]
+
+
 @pytest.mark.parametrize(
     ("text", "symptom"),
     [
@@ -109,6 +115,7 @@ def test_each_decision_of_a_log_is_one_note_with_its_title(project):
         ("**Symptom:** `BudgetError` mid-run\n\n**Cause:** The limit.", "`BudgetError` mid-run"),
         ("**Symptoms:**\n```\nSocket to '/' closed\n```\n\n**Root Cause:**\nThe path.", "Socket to '/' closed"),
         ("**Symptoms:**\n```js\nopen('/')\n```\n\n**Root Cause:** The path.", None),
+        ("**Symptoms:**\n```bash\ndocker compose ps\n```\n\n**Diagnosis:**\nLook.", None),
     ],
 )
 def test_a_symptom_is_what_its_label_introduces(project, text, symptom):

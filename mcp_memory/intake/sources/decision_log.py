@@ -11,6 +11,7 @@ _NAME = re.compile(r"(?i)decisions?[-_]?log|decisions")
 _UNTITLED = re.compile(r"(?i)\W*decision(?: \(\w+\))?\W*")
 _TITLED = re.compile(r"(?i)\A\W*decision\b[ \d]*[:\u2013\u2014-]\s*")
 _STAMP = re.compile(r"\A[\s*-]*\[?\d{4}-\d\d-\d\d(?:[ T]\d\d:\d\d(?::\d\d)?)?\]?[\s:\u2013\u2014-]*")
+_NUMBER = re.compile(r"\A\d{1,3}[.)] +")
 _HEADING = re.compile(r"(?m)^#{1,6} .*")
 
 
@@ -21,8 +22,7 @@ def is_one(stem: str, page: SourcePage) -> bool:
 def read(page: SourcePage, title: str) -> Iterator[ForeignMemory]:
     openers = list(_openers(page.top))
     if not any(_UNTITLED.fullmatch(section.heading) for section in openers):
-        for item in cutting.collection(page, title):
-            yield item._replace(title=_TITLED.sub("", item.title) or item.title)
+        yield from _titled(page, page.top, title)
         return
     starts = [_start_of(page, section) for section in openers]
     yield from cutting.fitted(page, page.top.body_start, starts[0], title)
@@ -36,6 +36,26 @@ def read(page: SourcePage, title: str) -> Iterator[ForeignMemory]:
             yield from (item._replace(day=day) for item in cutting.fitted(page, start, stop, name))
 
 
+def _titled(page: SourcePage, group: PageSection, title: str) -> Iterator[ForeignMemory]:
+    # A table or a list above the sections holds decisions too, where other text only introduces them.
+    if any(line.startswith(("|", "- ", "* ")) for line in page.lines[group.body_start : group.own_stop]):
+        yield from cutting.fitted(page, group.body_start, group.own_stop, title)
+    for section in group.children:
+        name = _TITLED.sub("", _NUMBER.sub("", section.heading))
+        if section.children and not cutting.is_one_lesson(page, section) and not _decides(page, section):
+            yield from _titled(page, section, name)
+            continue
+        if not bare(name):
+            name = cutting.first_sentence(page.text(section.body_start, section.stop))
+        for item in cutting.fitted(page, section.body_start, section.stop, name):
+            yield item._replace(day=day_in(section.heading) or day_in(group.heading))
+
+
+def _decides(page: SourcePage, section: PageSection) -> bool:
+    lines = page.lines[section.body_start : section.own_stop]
+    return bool(_TITLED.match(section.heading)) or any(wording.names_a_part(wording.label_of(line)) for line in lines)
+
+
 def _openers(parent: PageSection) -> Iterator[PageSection]:
     """A bare "Decision" opens one, unless it is a part of one that has a title."""
     follows_a_title = False
@@ -43,7 +63,8 @@ def _openers(parent: PageSection) -> Iterator[PageSection]:
         is_titled = bool(_TITLED.match(section.heading) or day_in(section.heading))
         is_untitled = bool(_UNTITLED.fullmatch(section.heading))
         is_a_part = is_untitled or wording.names_a_part(bare(section.heading).removeprefix("implementation "))
-        if is_titled or (section.children and not is_a_part) or (is_untitled and not follows_a_title):
+        has_parts = any(wording.names_a_part(bare(child.heading)) for child in section.children)
+        if is_titled or (has_parts and not is_a_part) or (is_untitled and not follows_a_title):
             yield section
         if is_a_part:
             yield from _openers(section)

@@ -5,7 +5,8 @@ import re
 _MAX_CHARS = 300
 _QUOTED = re.compile(r"`([^`\n]+)`|\"([^\"\n]+)\"|“([^”\n]+)”")
 _FENCE = re.compile(r"(?ms)^[ \t]*```(\w*)[^\n]*\n(.*?)^[ \t]*```")
-_OUTPUT_LANGUAGES = ("", "text", "txt", "console", "log", "shell", "bash", "sh", "plaintext")
+_SHELLS = ("shell", "bash", "sh")
+_OUTPUT_LANGUAGES = ("", "text", "txt", "console", "log", "plaintext", *_SHELLS)
 _ERROR = re.compile(
     r"(?i)\w*(?:error|exception)(?:\[\w+\])?: +\S|\b(?:panic|fatal):|\b(?:cannot|can't|could not|couldn't|unable to"
     r"|failed to|no such|is not (?:a|defined)|unexpected|undefined \w+|unknown \w+|invalid \w+)\b"
@@ -37,7 +38,8 @@ def symptom_of(title: str, body: str, stated: list[str]) -> str | None:
 def _labelled(account: str, prose: str) -> list[str]:
     found = []
     for language, block in _LABELLED_BLOCK.findall(account):
-        if language in _OUTPUT_LANGUAGES:
+        is_a_script = language in _SHELLS or re.search(r"(?m)^\s*# ", block)
+        if language in _OUTPUT_LANGUAGES and not is_a_script:
             found += [line for line in block.split("\n") if line.strip() and not _NOT_OUTPUT.match(line)]
     for text in _LABELLED.findall(prose):
         quoted = re.match(r"`([^`]+)`", text)

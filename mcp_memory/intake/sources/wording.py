@@ -25,11 +25,12 @@ _WORK = (
 _WORK_BEFORE_A_DAY = re.compile(rf"(?i)\b{_WORK}(?: on)?[ (]+\d{{4}}-\d\d-\d\d")
 _WORK_AFTER_A_DAY = re.compile(rf"(?i)\W*\d{{4}}-\d\d-\d\d\W+{_WORK}\b")
 _PROGRESS = re.compile(
-    r"(?:\w+ )?(?:statistics|progress|to ?dos?|roadmap|backlog)|(?:current|project|overall) (?:status|focus|work)"
+    r"(?:\w+ )?(?:statistics|to ?dos?|roadmap|backlog)|(?:current|project|overall) (?:status|focus|work)"
     r"|(?:\w+ ){0,2}(?:implementation|completion) status|(?:\w+ )?next (?:steps|actions|up)|progress (?:log|tracking)"
     r"|(?:\w+ )?(?:recent|latest) (?:changes|work|activity|updates)|last updated|change ?log"
     r"|(?:completed|pending|open|remaining|outstanding|planned|upcoming) (?:tasks|work|features|items)"
     r"|future (?:\w+ )?(?:vision|work|plans?|enhancements|improvements|features|decisions(?: to \w+)?)"
+    r"|(?:(?:current|project|overall|recent|development|implementation|migration|task|sprint|(?:work )?in) )?progress"
     r"|(?:version|revision|update) history|accomplishments|success metrics(?: for \w+)?"
     r"|files? (?:changes|changed|modified|created)|(?:changed|modified) files"
 )

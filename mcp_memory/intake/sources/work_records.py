@@ -25,7 +25,8 @@ _DAY_IN_A_NAME = re.compile(r"(?<!\d)(20\d\d)[-_.]?(\d\d)[-_.]?(\d\d)(?!\d)")
 _STATED_DAY = re.compile(r"(?im)^\W*(?:date|added|created|completed|updated)\b\W*(?:on )?(\d{4}-\d\d-\d\d)")
 _CAUSE = re.compile(r"(?im)^(?:#+ |\W*\*\*)[\W\d]*(?:the )?root causes?\b")
 _LESSONS = re.compile(
-    r"(?:\w+ )?(?:lessons?(?: learn(?:ed|t))?|learnings|gotchas|pitfalls|takeaways|insights|decisions(?: made)?)"
+    r"(?!pending|open|future)(?:\w+ )?"
+    r"(?:lessons?(?: learn(?:ed|t))?|learnings|gotchas|pitfalls|takeaways|insights|decisions(?: made)?)"
 )
 _OPENING_LINES = 12
 _MIN_STAGES = 2
@@ -57,6 +58,7 @@ def day_in_its_name(file: SourceFile) -> str | None:
 def read(file: SourceFile, page: SourcePage, title: str) -> Iterator[Found]:
     opening = "\n".join(page.text(0, len(page.lines)).split("\n")[:_OPENING_LINES])
     day = day_in_its_name(file) or day_in(" ".join([*page.values("date"), *_STATED_DAY.findall(opening)]))
+    day = day or _last_day_of_progress(page)
     if day:
         yield from _entries(page, page.top, title, day)
     else:
@@ -76,6 +78,12 @@ def _is_a_schedule(page: SourcePage) -> bool:
     sections = [section for section in page.top.walk() if wording.names_a_scheduled_stage(section.heading)]
     lines = {number for section in sections for number in range(section.start, section.stop)}
     return len(sections) >= _MIN_STAGES and 3 * len(lines) >= len(page.lines)
+
+
+def _last_day_of_progress(page: SourcePage) -> str | None:
+    """A task may be dated only by its own log."""
+    logs = [section for section in page.top.children if wording.names_progress(section.heading)]
+    return max((day_in(entry.heading) or "" for log in logs for entry in log.children), default=None)
 
 
 def _dated_sections(page: SourcePage, top: PageSection) -> Iterator[Found]:
