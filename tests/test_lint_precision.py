@@ -167,6 +167,14 @@ def test_what_is_sound_is_not_even_advice(project, files):
         ("broken-link", {"AGENTS.md": "```md\n# Name\n```sh\nrun\n```\nSee [it](docs/name.md).\n```\n"}),
         ("broken-link", {"AGENTS.md": "See [`src/a.py`](/Users/me/shop/src/a.py).", "src/a.py": ""}),
         ("secret", {"AGENTS.md": "Authorization: Bearer eyJhbGciOiJub25lIiwidHlwIjoiSldUIn0.<payload>."}),
+        ("broken-link", {"AGENTS.md": "See [it](docs/it.md), assuming one exists."}),
+        ("secret", {"AGENTS.md": f"```py\n# a test key\napi_key = '{GENERATED}'\n```"}),
+        ("secret", {"AGENTS.md": "const API_KEY = 'eyJhbGciOiJIUzI1NiIsInR5cCI6IkpXVCJ9...';"}),
+        ("secret", {"AGENTS.md": f"| Sales of 2026 | share-{GENERATED}{GENERATED[::-1]} |"}),
+        ("size-cap", {"AGENTS.md": "one " * 9000}),
+        ("size-cap", {"AGENTS.md": "Codex " * 4000, "src/AGENTS.md": "two " * 5000}),
+        ("size-cap", {".windsurf/rules/x.md": "word " * 2500}),
+        ("size-cap", {"assets/.windsurfrules": "word " * 5000}),
         ("broken-import", {"CLAUDE.md": "@~/.claude/mine.md"}),
         ("dead-glob", {RULE: '---\npaths: ["**/*.ts", "**/*.tsx"]\n---\nText', "a.ts": ""}),
         ("misread", {RULE: "---\npaths: src/**\n---\nText", "src/a.ts": "", "pkg/src/z.ts": ""}),
@@ -241,3 +249,28 @@ def test_malformed_globs_do_not_matter_in_a_rule_that_always_applies(project):
     rule = '---\nglobs: "*.ts", "*.js\nalwaysApply: true\n---\nUse marmalade.\n'
     assert checks(project, {".cursor/rules/a.mdc": rule}) == []
     assert "marmalade" in project.cli("search", "a.py").stdout
+
+
+def test_a_path_in_an_example_is_advice_even_if_it_was_deleted(project):
+    commit(project, {"AGENTS.md": "Example: `lib/cache.py` has its tests beside it.", "lib/cache.py": "x = 1\n"})
+    delete(project, "lib/cache.py")
+    assert (checks(project), checks(project, with_advice=True)) == ([], ["stale-reference"])
+
+
+def test_a_module_that_became_a_package_is_named_by_its_folder(project):
+    commit(project, {"AGENTS.md": "See `lib/cache.py`.", "lib/cache.py": "x = 1\n"})
+    delete(project, "lib/cache.py")
+    assert [finding.fix for finding in lint(project, {"lib/cache/disk.py": ""})] == ["Write lib/cache/"]
+
+
+def test_a_link_into_somebodys_home_folder_is_given_its_path_here(project):
+    [finding] = lint(project, {"AGENTS.md": "See [it](/Users/me/shop/lib/a.py).", "lib/a.py": "", "web/a.py": ""})
+    assert finding.fix.endswith("link to lib/a.py")
+
+
+@pytest.mark.parametrize(("last", "expected"), [("true", []), ("false", ["misread"])])
+def test_always_beside_globs_is_meant_if_every_rule_says_it(project, last, expected):
+    files = {f"other{number}.txt": "" for number in range(9)} | {"a.py": ""}
+    for number, always in enumerate(["true", "true", "true", last]):
+        files[f".cursor/rules/{number}.mdc"] = f"---\nglobs: *.py\nalwaysApply: {always}\n---\nRule {number}"
+    assert checks(project, files) == expected

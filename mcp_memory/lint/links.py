@@ -29,6 +29,7 @@ class _Link(NamedTuple):
     written: str
     places: list[str]  # where it could lead
     is_example: bool
+    is_supposed: bool  # an example may still name a file that has moved; this names none
 
 
 def broken_links(checkout: Checkout) -> Iterator[Fault]:
@@ -40,7 +41,7 @@ def broken_links(checkout: Checkout) -> Iterator[Fault]:
     gone = missing.once_tracked(checkout, (place for link in broken for place in link.places))
     for link in broken:
         fault = _fault(checkout, link, gone)
-        yield fault._replace(is_advice=fault.is_advice or _is_labelled_rightly(checkout, link))
+        yield fault._replace(is_advice=fault.is_advice or link.is_supposed or _is_labelled_rightly(checkout, link))
 
 
 def _is_labelled_rightly(checkout: Checkout, link: _Link) -> bool:
@@ -57,6 +58,8 @@ def _fault(checkout: Checkout, link: _Link, gone: set[str]) -> Fault:
         return fault._replace(fix=f"It is now {new}", subject=new)
     if _HOST_AND_PATH.match(link.written):
         return fault._replace(fix="If it is a web address, write https:// before it")
+    if link.written.startswith("/") and (own := _path_in_this_checkout(checkout, link.written)):
+        return fault._replace(fix=f"It is a path on one machine; link to {own}", subject=own)
     meant = missing.namesake(checkout, target) if posixpath.splitext(target)[1] else None
     subject = _subject(checkout, link, target, gone, meant)
     if meant:
@@ -64,6 +67,14 @@ def _fault(checkout: Checkout, link: _Link, gone: set[str]) -> Fault:
     if target in gone:
         return fault._replace(subject=subject)
     return fault._replace(subject=subject, is_advice=_may_mean_no_file_here(checkout, link))
+
+
+def _path_in_this_checkout(checkout: Checkout, absolute: str) -> str | None:
+    """The longest end of a path in somebody's home folder that exists here."""
+    if not absolute.startswith(("/Users/", "/home/")):
+        return None
+    steps = absolute.split("/")
+    return next(filter(checkout.has, ("/".join(steps[start:]) for start in range(3, len(steps)))), None)
 
 
 def _subject(checkout: Checkout, link: _Link, target: str, gone: set[str], meant: str | None) -> str:
@@ -84,22 +95,23 @@ def _may_mean_no_file_here(checkout: Checkout, link: _Link) -> bool:
 
 
 def _links_to_files(checkout: Checkout, rule: Rule) -> Iterator[_Link]:
-    for target, line, is_example in _targets(rule):
+    for target, line, is_example, is_supposed in _targets(rule):
         if written := _linked_path(target):
             places = missing.readings(rule, written)
             if written.startswith("/"):
                 places.append(from_project_root(checkout.repo, written))
-            yield _Link(rule, line, written, places, is_example)
+            yield _Link(rule, line, written, places, is_example, is_supposed)
 
 
-def _targets(rule: Rule) -> Iterator[tuple[str, int, bool]]:
-    """Each with its line, and whether it is given as an example."""
+def _targets(rule: Rule) -> Iterator[tuple[str, int, bool, bool]]:
+    """Each with its line, whether it is given as an example, and whether it is only supposed."""
     for target, line in rule.document.link_definitions():
-        yield target, line, False
+        yield target, line, False, False
     templates = lines_meant_as_code(rule.text)
     for text, first_line in rule.document.prose():
         for link, line in matches_with_lines(_LINK, text, first_line):
-            yield link[1].strip("<>"), line, line in templates or Surroundings.around(link).gives_an_example
+            around = Surroundings.around(link)
+            yield link[1].strip("<>"), line, around.gives_an_example, around.only_supposes or line in templates
 
 
 def _linked_path(target: str) -> str | None:

@@ -10,6 +10,7 @@ from mcp_memory.rules import quirks
 from mcp_memory.rules.dialects import DIALECTS, FALLBACK, SCOPE_KEYS
 
 # Globs that cover this share of the files would bring their rule into most sessions.
+_RULES_IN_A_HABIT = 4
 _WIDE_SHARE = 0.25
 
 
@@ -26,7 +27,8 @@ def misread(checkout: Checkout) -> Iterator[Fault]:
 def _in_rule_folder(checkout: Checkout, rule: Rule) -> Iterator[Fault]:
     # A habit that runs through many files is one fault.
     for quirk in quirks.find(rule.dialect, rule.head, rule.text):
-        is_moot = rule.file.is_automatic and (_is_meant_for_every_file(rule) or _is_widened_little(checkout, rule))
+        is_meant = _is_meant_for_every_file(rule) or _is_always_by_habit(checkout, rule)
+        is_moot = rule.file.is_automatic and (is_meant or _is_widened_little(checkout, rule))
         yield Fault(rule.file.real, quirk.line, quirk.cause, quirk.fix, subject=quirk.cause, is_advice=is_moot)
     if rule.dialect.file_quirks:
         # These only give a rule to a few files more than were meant.
@@ -41,6 +43,14 @@ def _is_meant_for_every_file(rule: Rule) -> bool:
     except Unreadable:
         return False
     return any(glob.text in ("*", "**", "**/*") for glob in globs) and rule.file.scope == folder_scope(rule.base)
+
+
+def _is_always_by_habit(checkout: Checkout, rule: Rule) -> bool:
+    """Whoever writes "always" in each of many rules wants them all loaded, and uses globs as labels."""
+    folder = parent(rule.file.path)
+    neighbours = [other for other in checkout.rules if parent(other.file.path) == folder]
+    says_always = all(quirks.says_always(other.dialect, other.head) for other in neighbours)
+    return says_always and len(neighbours) >= _RULES_IN_A_HABIT and rule.text.startswith("---")
 
 
 def _is_widened_little(checkout: Checkout, rule: Rule) -> bool:

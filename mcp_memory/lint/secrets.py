@@ -11,6 +11,7 @@ from mcp_memory.errors import GitFailed, ProblemCode
 from mcp_memory.lint.checkout import Checkout, Fault, Rule
 from mcp_memory.notes import credentials
 from mcp_memory.notes.credentials.randomness import is_random
+from mcp_memory.notes.credentials.tokens import OF_NO_KNOWN_PROVIDER
 
 _FIX = "Name where it is kept instead, and rotate it if it is real"
 _MIN_GENERATED_CHARS = 16
@@ -19,7 +20,10 @@ _HOST_AFTER_A_LOGIN = re.compile(r"[^\s@/]*@(?:tcp\()?(\[::1\]|[\w.-]+)")
 _LOCAL_HOST = re.compile(r"[^.]+|127\.[\d.]+|0\.0\.0\.0|host\.docker\.internal|.*\.(?:localhost|local|test|example)")
 _NAMES_THIS_MACHINE = re.compile(r"\blocalhost\b|\b127\.0\.0\.1\b")
 _ACCOUNT_ADDRESS = re.compile(r"0x[0-9a-fA-F]{40}")  # of a blockchain's "token"; a private key has 64 digits
-_PLACEHOLDER = re.compile(r"\.<[a-z_ -]+>")  # for a part of a token
+_LEFT_OUT_PART = re.compile(r"\.<[a-z_ -]+>|\.\.\.|…")
+_CALLED_A_SPECIMEN = re.compile(r"(?i)(?:#|//).*\b(?:test|fake|dummy|mock|example|sample|wrong|bad)\b")
+_WORD_FOR_A_SECRET = re.compile(r"(?i)key|token|secret|pass|auth|bearer|credential|log ?in")
+_LINES_OF_CONTEXT = 4
 _ESCAPED_VARIABLE = re.compile(r"\$\$[A-Z_][A-Z0-9_]*")  # as a Makefile or a Compose file writes one
 
 
@@ -38,7 +42,9 @@ def _in_rule(checkout: Checkout, rule: Rule) -> Iterator[Fault]:
     for number, line in enumerate(lines, 1):
         if number in tokens:
             # All private keys start with the same line, so the next is part of the subject.
-            yield _fault(rule, number, tokens[number], subject="".join(lines[number - 1 : number + 1]))
+            fault = _fault(rule, number, tokens[number], subject="".join(lines[number - 1 : number + 1]))
+            is_an_id = tokens[number] == OF_NO_KNOWN_PROVIDER and not _speaks_of_secrets(lines, number)
+            yield fault._replace(is_advice=is_an_id)
             continue
         for suspect in credentials.by_place(line):
             is_harmless = _is_harmless(checkout, rule, number, suspect.value, line)
@@ -49,17 +55,28 @@ def _fault(rule: Rule, line: int, kind: str, subject: str) -> Fault:
     return Fault(rule.file.real, line, f"This line seems to hold a credential ({kind})", _FIX, subject=subject)
 
 
+def _speaks_of_secrets(lines: list[str], number: int) -> bool:
+    """Many ids look like keys, so it takes a word on this line or just above."""
+    return any(map(_WORD_FOR_A_SECRET.search, lines[max(0, number - _LINES_OF_CONTEXT) : number]))
+
+
 def _is_harmless(checkout: Checkout, rule: Rule, number: int, value: str, line: str) -> bool:
     before, _, after = line.partition(value)
     if "://" in before and (host := _HOST_AFTER_A_LOGIN.match(after)):
         return bool(_LOCAL_HOST.fullmatch(host[1]) or re.search(r"(?:^|\.)example\.\w+$", host[1]))
-    if _PLACEHOLDER.search(value + after.partition(" ")[0]):
+    if _LEFT_OUT_PART.search(value + after.partition(" ")[0]) or _is_a_specimen(rule, number):
         return True
     if _ACCOUNT_ADDRESS.fullmatch(value) or _ESCAPED_VARIABLE.fullmatch(value):
         return True
     if len(value) >= _MIN_GENERATED_CHARS and is_random(value):
         return False
     return _is_sample_code(rule, number) or _is_about_this_machine(rule, number) or _is_in_the_code(checkout, value)
+
+
+def _is_a_specimen(rule: Rule, number: int) -> bool:
+    """By a comment on its line of sample code, or on the line above."""
+    lines = rule.text.split("\n")[max(0, number - 2) : number]
+    return any(map(_CALLED_A_SPECIMEN.search, lines)) and _is_sample_code(rule, number)
 
 
 def _is_sample_code(rule: Rule, number: int) -> bool:

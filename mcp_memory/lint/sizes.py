@@ -8,8 +8,7 @@ from mcp_memory.rules.dialects import DIALECTS
 from mcp_memory.rules.dialects.base import SizeCap
 from mcp_memory.text.plurals import counted
 
-# A folder's file is cut only in a session that starts in that folder, so a short tail is seldom missed.
-_MIN_SHARE_CUT_IN_A_FOLDER = 0.25
+_MIN_SHARE_CUT = 0.25  # a shorter tail is seldom missed, unless it is that of the root's own guide
 
 
 def size_caps(checkout: Checkout) -> Iterator[Fault]:
@@ -19,20 +18,22 @@ def size_caps(checkout: Checkout) -> Iterator[Fault]:
             continue
         rules = [rule for rule in checkout.rules if rule.dialect is dialect]
         if cap.shared_by:
-            yield from _past_shared_cap(rules, cap)
+            yield from _past_shared_cap(checkout, rules, cap)
         else:
-            yield from _past_own_cap(rules, cap)
+            yield from _past_own_cap(checkout, rules, cap)
 
 
-def _past_own_cap(rules: list[Rule], cap: SizeCap) -> Iterator[Fault]:
+def _past_own_cap(checkout: Checkout, rules: list[Rule], cap: SizeCap) -> Iterator[Fault]:
     for rule in rules:
         if len(rule.text) > cap.limit:
             line = rule.text.count("\n", 0, cap.limit) + 1
             cause = f"{cap.client} stops reading here, at {counted(cap.limit, 'character')}"
-            yield Fault(rule.file.path, line, cause, "Split the file")
+            is_slight = rule.is_in_rule_folder and len(rule.text) - cap.limit < _MIN_SHARE_CUT * len(rule.text)
+            is_idle = is_slight or not checkout.is_project(rule.base)
+            yield Fault(rule.file.path, line, cause, "Split the file", is_advice=is_idle)
 
 
-def _past_shared_cap(rules: list[Rule], cap: SizeCap) -> Iterator[Fault]:
+def _past_shared_cap(checkout: Checkout, rules: list[Rule], cap: SizeCap) -> Iterator[Fault]:
     by_base = {}
     for rule in rules:
         if not rule.file.importer and any(rule.file.path == join(rule.base, name) for name in cap.shared_by):
@@ -50,7 +51,16 @@ def _past_shared_cap(rules: list[Rule], cap: SizeCap) -> Iterator[Fault]:
                 f"hold {counted(total, 'byte')}, past its default of {cap.limit:,}"
             )
             fix = "Shorten them, or move text to the folders that it is about"
-            is_slight = bool(base) and total - cap.limit < _MIN_SHARE_CUT_IN_A_FOLDER * len(own)
+            is_slight = bool(base) and total - cap.limit < _MIN_SHARE_CUT * len(own)
+            # A folder's file is cut only in a session that starts there, as few do outside a project's own folder.
+            is_idle = is_slight or not checkout.is_project(base) or not _shows_use_of(checkout, cap.client)
             # Files that the same ones above crowd out are one fault.
             crowding = [folder for folder in lineage(base)[:-1] if folder in by_base] or [base]
-            yield Fault(rule.file.path, line, cause, fix, subject=f"/{crowding[-1]}", is_advice=is_slight)
+            yield Fault(rule.file.path, line, cause, fix, subject=f"/{crowding[-1]}", is_advice=is_idle)
+
+
+def _shows_use_of(checkout: Checkout, client: str) -> bool:
+    """Many clients read these files, and the others have no such cap."""
+    name = client.lower()
+    texts = [*checkout.paths, *(rule.text for rule in checkout.texts)]
+    return any(name in text.lower() for text in texts)

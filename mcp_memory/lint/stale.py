@@ -12,6 +12,7 @@ from mcp_memory.lint import missing
 from mcp_memory.lint.checkout import Checkout, Fault, Rule
 from mcp_memory.lint.wording import Surroundings
 from mcp_memory.repo import renames
+from mcp_memory.repo.scope import parent
 from mcp_memory.rules.markdown import matches_with_lines
 from mcp_memory.tuples import NamedTuple
 
@@ -24,6 +25,7 @@ class _Mention(NamedTuple):
     written: str
     beside: tuple[str, ...]  # all the paths in its paragraph
     rule_text: str
+    is_supposed: bool
 
 
 class _Past:
@@ -64,6 +66,8 @@ def stale_references(checkout: Checkout) -> Iterator[Fault]:
 
 def _is_meant(past: _Past, mention: _Mention, path: str, new: str | None) -> bool:
     """An author who knows of a rename gives the new name too."""
+    if mention.is_supposed:
+        return True
     if new and not _gives_new_name(mention, new):
         return False
     return past.explains(mention, path)
@@ -77,6 +81,9 @@ def _gives_new_name(mention: _Mention, new: str) -> bool:
 
 
 def _fault(checkout: Checkout, mention: _Mention, path: str, new: str | None) -> Fault:
+    folder, ending = posixpath.splitext(path)
+    if ending and any(parent(other) == folder for other in checkout.paths):
+        return Fault(mention.rule_path, mention.line, f"{path} is now a folder", f"Write {folder}/", subject=folder)
     if new:
         return Fault(mention.rule_path, mention.line, f"{path} was renamed", f"Write {new}", subject=new)
     lost = missing.first_missing(checkout, path)
@@ -109,5 +116,6 @@ def _paths_in_code(rule: Rule) -> Iterator[_Mention]:
     for text, first_line in rule.document.prose(with_code=True):
         beside = tuple(_PATH_IN_CODE.findall(text))
         for found, line in matches_with_lines(_PATH_IN_CODE, text, first_line):
-            if not text.startswith("](", found.end()) and not Surroundings.around(found).says_it_is_gone:
-                yield _Mention(rule.file.real, line, found[1], beside, rule.text)
+            around = Surroundings.around(found)
+            if not text.startswith("](", found.end()) and not around.says_it_is_gone:
+                yield _Mention(rule.file.real, line, found[1], beside, rule.text, around.only_supposes)

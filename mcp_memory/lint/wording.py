@@ -20,6 +20,8 @@ _GONE_AFTER = re.compile(
       | (?:(?:is|are)\ )?no\ longer | (?:does|do)(?:\ not|n't)\ exist | used\ to\ (?:be|hold|live) )"""
 )
 _EXAMPLE_BEFORE = re.compile(r"(?i)\b(?:examples?\W*:|for\ example|e\.g\.|such\ as|like)\W*$")
+# The sentence is there to show a form, or does not claim that the file exists.
+_SUPPOSING = re.compile(r"(?i)^\W*examples?\W*:|\b(?:might|assuming|hypothetical|if (?:it|one|they) exists?)\b")
 
 
 class Surroundings(NamedTuple):
@@ -37,6 +39,10 @@ class Surroundings(NamedTuple):
     @property
     def says_it_is_gone(self) -> bool:
         return bool(_GONE_BEFORE.search(self.before) or _GONE_AFTER.match(self.after))
+
+    @property
+    def only_supposes(self) -> bool:
+        return bool(_SUPPOSING.search(f"{self.before} {self.after}"))
 
     @property
     def gives_an_example(self) -> bool:

@@ -2,6 +2,7 @@
 
 import contextlib
 import re
+import warnings
 from typing import TYPE_CHECKING
 
 from pathspec import GitIgnoreSpec
@@ -54,7 +55,9 @@ class IgnoreFiles:
             text = ""
             with contextlib.suppress(Unreadable):
                 text = files.read_text(self._repo.absolute(join(folder, ".gitignore")))
-            self._specs[folder] = GitIgnoreSpec.from_lines(filter(_is_well_formed, nfc(text).split("\n")))
+            # A class such as `[[:space:]]` makes `re` warn, which is nothing that a user could act on.
+            with warnings.catch_warnings(action="ignore", category=FutureWarning):
+                self._specs[folder] = GitIgnoreSpec.from_lines(filter(_is_well_formed, nfc(text).split("\n")))
         return self._specs[folder]
 
 

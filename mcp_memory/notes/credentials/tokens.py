@@ -8,6 +8,7 @@ from functools import cache
 from mcp_memory.notes.credentials.lookalikes import is_placeholder
 from mcp_memory.notes.credentials.randomness import HEX, UUID, is_random
 
+OF_NO_KNOWN_PROVIDER = "key or token"  # a kind: some prefix, and then random characters
 # A prefix is listed if its tokens are short, in hex or without a separator. The general shape takes in the rest.
 _PREFIXES = {
     "AWS": "AKIA ASIA ABIA ACCA amzn.mws.",
@@ -176,7 +177,7 @@ def _by_shape(word: str, before: str) -> str | None:
     prefix, rest = found[1], found[2]
     if before.endswith("/") or not is_random(rest) or len(rest) < _min_chars_after(prefix, rest):
         return None
-    return "key or token"
+    return OF_NO_KNOWN_PROVIDER
 
 
 def _min_chars_after(prefix: str, rest: str) -> float:
