@@ -145,6 +145,7 @@ def test_its_lone_file_takes_a_rule_for_a_folder(sources, agent, dialect):
 @each_dialect(having="size_cap")
 def test_a_file_past_its_size_cap_is_reported(project, agent, dialect):
     file = project.write(paths_at(dialect.locations[0])[0], "x" * dialect.size_cap.limit)
+    project.write(f"we-use-{dialect.size_cap.client}.txt", "")
     assert agent.person.lint() == []
     file.write_text("x" * (dialect.size_cap.limit + 1))
     assert [finding.check for finding in agent.person.lint()] == ["size-cap"]
