@@ -106,12 +106,7 @@ def test_each_claude_code_trap_is_found_on_its_line(clean, head, line):
         ("broken-import", "CLAUDE.md", 2, {"CLAUDE.md": "See\n@docs/gone.md"}),
         ("broken-link", "CLAUDE.md", 2, {"CLAUDE.md": "See\n[it](docs/gone.md) and [that](https://a.invalid/x.md)"}),
         ("size-cap", ".windsurf/rules/x.md", 1, {".windsurf/rules/x.md": "word " * 3500}),
-        (
-            "size-cap",
-            "src/AGENTS.md",
-            1,
-            {"CLAUDE.md": "", "AGENTS.md": "Codex " * 4000, "src/AGENTS.md": "two " * 5000, "src/go.mod": ""},
-        ),
+        ("size-cap", "AGENTS.md", 1, {"CLAUDE.md": "", "AGENTS.md": "Codex " * 6000}),
         ("duplicate-text", "src/CLAUDE.md", 1, {"CLAUDE.md": LONG * 2, "src/CLAUDE.md": LONG * 2}),
         ("secret", "CLAUDE.md", 2, {"CLAUDE.md": f"Log in.\n{SECRET}"}),
         ("secret", ".memory/notes/x.md", 1, {".memory/notes/x.md": f"---\nscope: .\n---\n{SECRET}"}),

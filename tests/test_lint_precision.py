@@ -171,6 +171,11 @@ def test_what_is_sound_is_not_even_advice(project, files):
         ("secret", {"AGENTS.md": f"```py\n# a test key\napi_key = '{GENERATED}'\n```"}),
         ("secret", {"AGENTS.md": "const API_KEY = 'eyJhbGciOiJIUzI1NiIsInR5cCI6IkpXVCJ9...';"}),
         ("secret", {"AGENTS.md": f"| Sales of 2026 | share-{GENERATED}{GENERATED[::-1]} |"}),
+        ("broken-link", {"archive/v1/AGENTS.md": "See [it](docs/it.md)."}),
+        ("broken-import", {".claude/CLAUDE.md": f"@{RULE}", RULE: "---\npaths: ['*.py']\n---\nText", "a.py": ""}),
+        ("duplicate-text", dict.fromkeys(["CLAUDE.md", "src/CLAUDE.md"], f"<!-- tool:start -->\n\n{PASSAGE}")),
+        ("dead-glob", {RULE: "---\npaths: ['src/core/**']\n---\nText", "a/src/core/x.ts": "", "b/src/y.ts": ""}),
+        ("dead-glob", {RULE: "---\npaths: ['db/migrate/**']\n---\nText", "examples/shop/db/migrate/x.sql": ""}),
         ("size-cap", {"AGENTS.md": "one " * 9000}),
         ("size-cap", {"AGENTS.md": "Codex " * 4000, "src/AGENTS.md": "two " * 5000}),
         ("size-cap", {".windsurf/rules/x.md": "word " * 2500}),
@@ -232,10 +237,10 @@ def test_the_flag_for_advice_and_no_secret_in_the_output(project):
     assert CHOSEN not in result.stdout
 
 
-@pytest.mark.parametrize(("header", "expected"), [("", []), ("---\npaths: ['src/**']\n---\n", ["Write @editing.md"])])
-def test_a_broken_import_of_what_is_loaded_anyway_is_advice(project, header, expected):
+@pytest.mark.parametrize("header", ["", "---\npaths: ['src/**']\n---\n"])
+def test_a_broken_import_of_what_is_loaded_anyway_is_advice(project, header):
     files = {RULE: "See @.claude/rules/editing.md", ".claude/rules/editing.md": f"{header}Text", "src/a.py": ""}
-    assert [finding.fix for finding in lint(project, files)] == expected
+    assert checks(project, files) == []
     assert checks(project, with_advice=True) == ["broken-import"]
 
 
@@ -265,7 +270,7 @@ def test_a_module_that_became_a_package_is_named_by_its_folder(project):
 
 def test_a_link_into_somebodys_home_folder_is_given_its_path_here(project):
     [finding] = lint(project, {"AGENTS.md": "See [it](/Users/me/shop/lib/a.py).", "lib/a.py": "", "web/a.py": ""})
-    assert finding.fix.endswith("link to lib/a.py")
+    assert finding.fix.endswith("Link to lib/a.py")
 
 
 @pytest.mark.parametrize(("last", "expected"), [("true", []), ("false", ["misread"])])
@@ -274,3 +279,38 @@ def test_always_beside_globs_is_meant_if_every_rule_says_it(project, last, expec
     for number, always in enumerate(["true", "true", "true", last]):
         files[f".cursor/rules/{number}.mdc"] = f"---\nglobs: *.py\nalwaysApply: {always}\n---\nRule {number}"
     assert checks(project, files) == expected
+
+
+@pytest.mark.parametrize(
+    ("check", "text"),
+    [
+        ("secret", f'```sh\ncurl https://api.acme.io/test -H "X-Api-Key: {GENERATED}"\n```'),
+        ("secret", f"```sh\n# run the test suite against production\nDB_PASSWORD={GENERATED}\n```"),
+        ("broken-link", "See [the guide](docs/nope.md) for anything you might need."),
+        ("broken-link", "See [README.md](/packages/other/README.md)."),
+        ("broken-link", "See [README.md](/Users/me/shop/packages/gone/README.md)."),
+    ],
+)
+def test_a_fault_that_only_resembles_advice_is_found(project, check, text):
+    [finding] = lint(project, {"AGENTS.md": text, "README.md": ""})
+    assert finding.check == check
+    assert "Link to" not in finding.fix
+
+
+def test_a_renamed_file_is_not_taken_for_the_folder_beside_it(project):
+    commit(project, {"AGENTS.md": "See `src/db.ts`.", "src/db.ts": "x = 1\n", "src/db/seed.ts": ""})
+    project.git("mv", "src/db.ts", "client.ts")
+    project.commit()
+    assert [finding.fix for finding in lint(project)] == ["Write client.ts"]
+
+
+@pytest.mark.parametrize(
+    ("file", "text", "fix"),
+    [
+        ("web/AGENTS.md", "[it](/home/me/shop/web/a.md)\n\n[it](/home/me/shop/web/b.md)", "Link to a.md"),
+        (".claude/CLAUDE.md", "@web/a.md\n\n@web/b.md", "Write @../web/a.md"),
+    ],
+)
+def test_paths_with_one_wrong_start_are_one_finding(project, file, text, fix):
+    [finding] = lint(project, {file: text, "web/a.md": "A", "web/b.md": "B"})
+    assert fix in finding.fix

@@ -102,4 +102,5 @@ def lack_of_history(repo: Repo) -> str | None:
 
 
 def _is_advice(checkout: Checkout, check: str, fault: Fault) -> bool:
-    return fault.is_advice or (check != "secret" and checkout.is_in_a_skill(fault.path))
+    is_not_in_use = checkout.is_in_a_skill(fault.path) or checkout.is_set_aside(checkout.base_of(fault.path) + "/")
+    return fault.is_advice or (check != "secret" and is_not_in_use)

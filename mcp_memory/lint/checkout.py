@@ -29,6 +29,10 @@ from mcp_memory.search.results import EvidenceCheck
 from mcp_memory.tuples import NamedTuple
 from mcp_memory.workspace import Workspace
 
+_SET_ASIDE = re.compile(
+    r"(?i)(?:^|/)[._]?(?:archived?s?|backups?|deprecated|examples?|samples?|templates?|fixtures|testdata|coverage)/"
+)
+
 
 class Fault(NamedTuple):
     path: str
@@ -135,6 +139,14 @@ class Checkout:
     def is_in_a_skill(self, path: str) -> bool:
         """A skill's files are read when it is used, whatever their names, and are mostly copied from elsewhere."""
         return any(self.has(join(folder, "SKILL.md")) for folder in lineage(parent(path))[1:])
+
+    def base_of(self, path: str) -> str:
+        """Empty for a file that is no rule."""
+        return next((rule.base for rule in self.rules if rule.file.path == path), "")
+
+    def is_set_aside(self, path: str) -> bool:
+        """Whether it lies among what is kept for the record, as a sample or from a run."""
+        return bool(_SET_ASIDE.search(path))
 
     def has(self, path: str) -> bool:
         return path in self.existing

@@ -64,9 +64,11 @@ class _Evidence:
         if was_tracked and (new := renames.new_name(checkout.repo, path)):
             yield new
         written = path.removeprefix(rule.base).lstrip("/")
-        for other in sorted(checkout.by_name.get(posixpath.basename(path), [])):
-            if f"/{other}".endswith(f"/{written}"):
-                yield other
+        # Where several packages have its first folder, it is as likely a stock rule for a layout that none has.
+        first, slash, rest = written.partition("/")
+        starts = [other for other in checkout.by_name.get(first, []) if not checkout.is_set_aside(other)]
+        if len(starts) == 1:
+            yield starts[0] + slash + rest
         absent = missing.first_missing(checkout, path)
         beside = [posixpath.basename(other) for other in checkout.existing if parent(other) == parent(absent)]
         for name in get_close_matches(posixpath.basename(absent), sorted(beside), cutoff=_MIN_LIKENESS):

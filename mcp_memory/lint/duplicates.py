@@ -1,5 +1,6 @@
 """The check on text that one client is given twice. Copies that are kept for different clients are no fault."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import combinations
@@ -10,6 +11,7 @@ from mcp_memory.rules.dialects import DIALECTS
 from mcp_memory.text.plurals import counted
 from mcp_memory.tuples import NamedTuple
 
+_BLOCK_MARK = re.compile(r"(?im)^<!--[^>\n]{0,80}\b(start|begin|end)\b")
 _MIN_PASSAGE_CHARS = 120
 # Less than this is an opening line or a reminder, unless it is most of the file.
 _MIN_REPEATED_CHARS = 600
@@ -31,9 +33,16 @@ def duplicates(checkout: Checkout) -> Iterator[Fault]:
         rules = sorted(loaded.values(), key=lambda rule: (len(rule.base), rule.file.real))
         for path, copies in _copies_by_file(checkout, rules).items():
             fault = _fault(loaded[path], copies)
-            if _stands_alone(checkout, loaded[path], loaded[min(copies).original]):
+            is_generated = _is_in_a_managed_block(loaded[path], min(copies).line)
+            if is_generated or _stands_alone(checkout, loaded[path], loaded[min(copies).original]):
                 fault = fault._replace(is_advice=True)
             yield fault
+
+
+def _is_in_a_managed_block(rule: Rule, line: int) -> bool:
+    """A tool keeps its text between two comments, and would write a deleted copy again."""
+    marks = _BLOCK_MARK.findall("\n".join(rule.text.split("\n")[:line]))
+    return bool(marks) and marks[-1].lower() != "end"
 
 
 def _stands_alone(checkout: Checkout, copy: Rule, original: Rule) -> bool:

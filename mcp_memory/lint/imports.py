@@ -45,15 +45,17 @@ def _import_fault(checkout: Checkout, rule: Rule, written: str, line: int) -> Fa
         return fault
     if _is_loaded_with(checkout, rule, meant):
         return fault._replace(fix=f"Remove the @, since {meant} is loaded anyway", is_advice=True)
-    return fault._replace(fix=f"Write @{posixpath.relpath(meant, parent(path) or '.')}")
+    # All that one file writes as if from another folder are one mistake.
+    fix = f"Write @{posixpath.relpath(meant, parent(path) or '.')}, or drop the @ if it need not be loaded each time"
+    return fault._replace(fix=fix, subject=f"/{path}")
 
 
 def _is_loaded_with(checkout: Checkout, rule: Rule, path: str) -> bool:
-    """Whether the rule's client loads `path` wherever it loads the rule."""
+    """Whether the rule's client loads `path` wherever it loads the rule, or by globs of its own."""
     wide_enough = [rule.file.scope, *map(folder_scope, lineage(rule.base))]
     for other in checkout.rules:
         is_loaded = other.dialect is rule.dialect and other.file.is_automatic and other.file.native
-        if is_loaded and other.file.real == path and other.file.scope in wide_enough:
+        if is_loaded and other.file.real == path and (other.is_in_rule_folder or other.file.scope in wide_enough):
             return True
     return False
 

@@ -1,5 +1,6 @@
 """The check on Markdown links."""
 
+import os
 import posixpath
 import re
 from collections.abc import Iterator
@@ -11,11 +12,14 @@ from mcp_memory.lint.fences import lines_meant_as_code
 from mcp_memory.lint.places import from_git_root, from_project_root
 from mcp_memory.lint.wording import Surroundings
 from mcp_memory.repo import renames
+from mcp_memory.repo.scope import parent
 from mcp_memory.rules.markdown import matches_with_lines
 from mcp_memory.tuples import NamedTuple
 
 _LINK = re.compile(r"(?<![\w\]])\[[^\]\n]*\]\(\s*(<[^>\n]+>|(?:[^\s()]|\([^\s()]*\))+)(?:\s+\"[^\"]*\")?\s*\)")
 _PATH_AS_LABEL = re.compile(r"\[`?([^\]\s`]+)`?\]\(")
+_IN_A_HOME_FOLDER = re.compile(r"/(?:Users|home)/[^/]+/")
+_STEPS_TO_A_HOME = 3
 _HAS_FOLDER_OR_ENDING = re.compile(r"/|\.\w+$")
 _URL_OR_PLACEHOLDER = re.compile(r"^[\w+-]+:|^//|^~|[<{$*\0]|\.\.\.|(?:^|/)path/to/")
 _SITE_ROUTE = re.compile(r"/[^.]*")
@@ -41,14 +45,7 @@ def broken_links(checkout: Checkout) -> Iterator[Fault]:
     gone = missing.once_tracked(checkout, (place for link in broken for place in link.places))
     for link in broken:
         fault = _fault(checkout, link, gone)
-        yield fault._replace(is_advice=fault.is_advice or link.is_supposed or _is_labelled_rightly(checkout, link))
-
-
-def _is_labelled_rightly(checkout: Checkout, link: _Link) -> bool:
-    """An agent reads the label too, and is not misled if that is the file's whole path."""
-    line = link.rule.text.split("\n")[link.line - 1]
-    labels = [label for label in _PATH_AS_LABEL.findall(line) if link.written.endswith(f"/{label}")]
-    return link.written.startswith("/") and any(map(checkout.has, labels))
+        yield fault._replace(is_advice=fault.is_advice or link.is_supposed)
 
 
 def _fault(checkout: Checkout, link: _Link, gone: set[str]) -> Fault:
@@ -58,8 +55,8 @@ def _fault(checkout: Checkout, link: _Link, gone: set[str]) -> Fault:
         return fault._replace(fix=f"It is now {new}", subject=new)
     if _HOST_AND_PATH.match(link.written):
         return fault._replace(fix="If it is a web address, write https:// before it")
-    if link.written.startswith("/") and (own := _path_in_this_checkout(checkout, link.written)):
-        return fault._replace(fix=f"It is a path on one machine; link to {own}", subject=own)
+    if _IN_A_HOME_FOLDER.match(link.written):
+        return _on_one_machine(checkout, link, fault)
     meant = missing.namesake(checkout, target) if posixpath.splitext(target)[1] else None
     subject = _subject(checkout, link, target, gone, meant)
     if meant:
@@ -69,12 +66,20 @@ def _fault(checkout: Checkout, link: _Link, gone: set[str]) -> Fault:
     return fault._replace(subject=subject, is_advice=_may_mean_no_file_here(checkout, link))
 
 
-def _path_in_this_checkout(checkout: Checkout, absolute: str) -> str | None:
-    """The longest end of a path in somebody's home folder that exists here."""
-    if not absolute.startswith(("/Users/", "/home/")):
-        return None
-    steps = absolute.split("/")
-    return next(filter(checkout.has, ("/".join(steps[start:]) for start in range(3, len(steps)))), None)
+def _on_one_machine(checkout: Checkout, link: _Link, fault: Fault) -> Fault:
+    """All links into one person's checkout are one fault. An agent reads the label too, which may be right."""
+    steps = link.written.split("/")
+    endings = ["/".join(steps[start:]) for start in range(_STEPS_TO_A_HOME, len(steps))]
+    # A bare name could be any file's, unless it stands right below the checkout's own folder.
+    is_in_the_root = steps[-2] == os.path.basename(checkout.repo.root)
+    own = next(filter(checkout.has, endings if is_in_the_root else endings[:-1]), None)
+    fault = fault._replace(subject="/".join(steps[:_STEPS_TO_A_HOME]))
+    if own is None:
+        return fault._replace(fix="It is a path on one machine. Correct or remove it")
+    labels = _PATH_AS_LABEL.findall(link.rule.text.split("\n")[link.line - 1])
+    is_labelled = any(own in missing.readings(link.rule, label) for label in labels)
+    relative = posixpath.relpath(own, parent(link.rule.file.real) or ".")
+    return fault._replace(fix=f"It is a path on one machine. Link to {relative}", is_advice=is_labelled)
 
 
 def _subject(checkout: Checkout, link: _Link, target: str, gone: set[str], meant: str | None) -> str:

@@ -9,8 +9,8 @@ from mcp_memory.repo.scope import Target, folder_scope, holds, match, parent
 from mcp_memory.rules import quirks
 from mcp_memory.rules.dialects import DIALECTS, FALLBACK, SCOPE_KEYS
 
-# Globs that cover this share of the files would bring their rule into most sessions.
 _RULES_IN_A_HABIT = 4
+# Globs that cover this share of the files would bring their rule into most sessions.
 _WIDE_SHARE = 0.25
 
 

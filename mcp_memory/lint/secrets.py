@@ -21,7 +21,10 @@ _LOCAL_HOST = re.compile(r"[^.]+|127\.[\d.]+|0\.0\.0\.0|host\.docker\.internal|.
 _NAMES_THIS_MACHINE = re.compile(r"\blocalhost\b|\b127\.0\.0\.1\b")
 _ACCOUNT_ADDRESS = re.compile(r"0x[0-9a-fA-F]{40}")  # of a blockchain's "token"; a private key has 64 digits
 _LEFT_OUT_PART = re.compile(r"\.<[a-z_ -]+>|\.\.\.|…")
-_CALLED_A_SPECIMEN = re.compile(r"(?i)(?:#|//).*\b(?:test|fake|dummy|mock|example|sample|wrong|bad)\b")
+_CALLED_A_SPECIMEN = re.compile(
+    r"(?i)(?<!\S)(?:#|//) \W*(?:an? )?"
+    r"(?:(?:fake|dummy|mock)\b|(?:test|example|sample) (?:key|token|secret|password|value))"
+)
 _WORD_FOR_A_SECRET = re.compile(r"(?i)key|token|secret|pass|auth|bearer|credential|log ?in")
 _LINES_OF_CONTEXT = 4
 _ESCAPED_VARIABLE = re.compile(r"\$\$[A-Z_][A-Z0-9_]*")  # as a Makefile or a Compose file writes one

@@ -8,7 +8,7 @@ from mcp_memory.rules.dialects import DIALECTS
 from mcp_memory.rules.dialects.base import SizeCap
 from mcp_memory.text.plurals import counted
 
-_MIN_SHARE_CUT = 0.25  # a shorter tail is seldom missed, unless it is that of the root's own guide
+_MIN_SHARE_CUT = 0.25  # a shorter tail is seldom missed
 
 
 def size_caps(checkout: Checkout) -> Iterator[Fault]:
@@ -51,9 +51,8 @@ def _past_shared_cap(checkout: Checkout, rules: list[Rule], cap: SizeCap) -> Ite
                 f"hold {counted(total, 'byte')}, past its default of {cap.limit:,}"
             )
             fix = "Shorten them, or move text to the folders that it is about"
-            is_slight = bool(base) and total - cap.limit < _MIN_SHARE_CUT * len(own)
-            # A folder's file is cut only in a session that starts there, as few do outside a project's own folder.
-            is_idle = is_slight or not checkout.is_project(base) or not _shows_use_of(checkout, cap.client)
+            # A folder's file is cut only in a session that starts there, as few do.
+            is_idle = bool(base) or not _shows_use_of(checkout, cap.client)
             # Files that the same ones above crowd out are one fault.
             crowding = [folder for folder in lineage(base)[:-1] if folder in by_base] or [base]
             yield Fault(rule.file.path, line, cause, fix, subject=f"/{crowding[-1]}", is_advice=is_idle)

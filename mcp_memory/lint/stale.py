@@ -82,7 +82,8 @@ def _gives_new_name(mention: _Mention, new: str) -> bool:
 
 def _fault(checkout: Checkout, mention: _Mention, path: str, new: str | None) -> Fault:
     folder, ending = posixpath.splitext(path)
-    if ending and any(parent(other) == folder for other in checkout.paths):
+    is_split = any(parent(other) == folder and other.endswith(ending) for other in checkout.paths)
+    if ending and is_split and (not new or parent(new) == folder):
         return Fault(mention.rule_path, mention.line, f"{path} is now a folder", f"Write {folder}/", subject=folder)
     if new:
         return Fault(mention.rule_path, mention.line, f"{path} was renamed", f"Write {new}", subject=new)
@@ -90,7 +91,10 @@ def _fault(checkout: Checkout, mention: _Mention, path: str, new: str | None) ->
     cause = f"{path} was deleted"
     if lost != path:
         cause += f", as was all of {lost}"
-    return Fault(mention.rule_path, mention.line, cause, "Update the rule", subject=lost)
+    fix = "Update the rule"
+    if ending and (meant := missing.namesake(checkout, path)):
+        fix += f"; {meant} exists"
+    return Fault(mention.rule_path, mention.line, cause, fix, subject=lost)
 
 
 def _mentions_of_missing_files(checkout: Checkout) -> dict[str, list[_Mention]]:
@@ -118,4 +122,5 @@ def _paths_in_code(rule: Rule) -> Iterator[_Mention]:
         for found, line in matches_with_lines(_PATH_IN_CODE, text, first_line):
             around = Surroundings.around(found)
             if not text.startswith("](", found.end()) and not around.says_it_is_gone:
-                yield _Mention(rule.file.real, line, found[1], beside, rule.text, around.only_supposes)
+                is_supposed = around.only_supposes or around.gives_an_example
+                yield _Mention(rule.file.real, line, found[1], beside, rule.text, is_supposed)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from mcp_memory.errors import Unreadable
 from mcp_memory.rules.dialects.base import EVERYWHERE, Dialect, Location, Quirk, SizeCap, Template, Trigger, by_mode
 
 if TYPE_CHECKING:
@@ -14,7 +15,11 @@ def _trigger(header: "Header", key: str) -> Trigger:
 
 
 def _quirks(header: "Header") -> Iterator[Quirk]:
-    if header.globs("globs") and header.word("trigger") == "always_on":
+    try:
+        has_globs = bool(header.globs("globs"))
+    except Unreadable:
+        return  # where they set the scope, reading that has reported them
+    if has_globs and header.word("trigger") == "always_on":
         cause = f"Windsurf lets always_on override the globs, {EVERYWHERE}"
         yield Quirk(header.line("trigger"), cause, "Write `trigger: glob`")
 
