@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 from mcp_memory.intake import write_ups
-from mcp_memory.intake.sources import cutting, filler, stated, work_records
+from mcp_memory.intake.sources import cutting, filler, leftovers, signs_of_work, stated, work_records
 from mcp_memory.intake.sources.page import SourcePage, bare, spoken
 from mcp_memory.intake.sources.record import ForeignMemory, Found, Omission, SourceFile, as_title, day_in
 from mcp_memory.notes.record import Kind
@@ -23,8 +23,10 @@ _TASTE = re.compile(
 
 
 def read(file: SourceFile) -> Iterator[Found]:
-    if day := day_in(file.stem[: len("YYYY-MM-DD")]):
-        yield from _log(SourcePage(file.text), day)
+    day = day_in(file.stem[: len("YYYY-MM-DD")])
+    if day and not _is_a_dated_lesson(file):
+        page = SourcePage(file.text)
+        yield from leftovers.added_to(_log(page, day), page)
         return
     is_a_list = file.stem.upper() == "MEMORY"
     text = file.text
@@ -36,7 +38,7 @@ def read(file: SourceFile) -> Iterator[Found]:
         page = SourcePage(entry)
         title = page.value("description", "title", "name") or page.top.heading or spoken(file.stem)
         if len(entries) == 1 and not is_a_list and _is_a_record(file, page):
-            yield from work_records.read(file, page, title)
+            yield from leftovers.added_to(work_records.read(file, page, title), page)
             return
         if len(entries) > 1:
             parts = cutting.topic(page, page.top.heading or cutting.first_sentence(entry))
@@ -45,13 +47,21 @@ def read(file: SourceFile) -> Iterator[Found]:
             items = cutting.collection(page, title)
         else:
             items = cutting.topic(page, title)
-        for item in items:
+        for item in leftovers.added_to(items, page):
             is_empty = False
+            if not isinstance(item, ForeignMemory):
+                yield item
+                continue
             if file.stem.upper() == "USER" or page.value("type") == "user" or is_a_taste(item):
                 item = item._replace(kind=Kind.PREFERENCE)
             yield filler.left_out_if_filler(stated.with_its_subjects(item))
     if is_empty and text != file.text:
         yield Omission("It is an index of the other files.")
+
+
+def _is_a_dated_lesson(file: SourceFile) -> bool:
+    """A day's log has no subject in its name, or tells of more than advice."""
+    return bool(bare(file.stem)) and signs_of_work.is_mostly_advice(SourcePage(file.text))
 
 
 def _is_a_record(file: SourceFile, page: SourcePage) -> bool:

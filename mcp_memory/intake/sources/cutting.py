@@ -25,7 +25,8 @@ _SENTENCE_END = re.compile(r"(?<=[\w`)]{2}[.!?])\s|。|\n\s*(?:\n|[-*] |```)")
 _NUMBERING = re.compile(r"\A\d{1,3}[.)] +")
 _TICKET = re.compile(r"\W*[A-Z]{2,}-\d+\b")
 _LEADING_DAY = re.compile(r"\A\W*\d{4}-\d\d-\d\d[^\w`]*")
-_NO_CONTENT = re.compile(r"(?m)^(?:#{1,6} .*|\W*\[[^\]\n]*\]\([^)\n]*\)\W*|\W*\[[^\]\n]*\]\W*|\W*_\(.*\)_\W*)$")
+_NO_CONTENT = re.compile(r"(?m)^(?:#{1,6} .*|[^\w\n]*(?:\[[^\]\n]*\](?:\([^)\n]*\))?|_\(.*\)_)[^\w\n]*)$")
+_ASIDE = re.compile(r" \([^()]*\)")
 _ONLY_AN_ASIDE = re.compile(r"[\s*_>-]*\([^()`\n]{,40}\)[\s*_.]*")
 _LINK = r"(?:\[[^\]\n]*\]\([^)\n]*\)|<?https?://\S+)"
 # A link with a label before it, or a caption after it.
@@ -112,6 +113,8 @@ def below(page: SourcePage, title: str, heading: str) -> str:
     room = max(TITLE_CHARS - len(heading) - len(": "), _CONTEXT_CHARS // 2)
     if len(title) > room and title == page.value("description"):
         title = page.top.heading or spoken(page.value("title", "name")) or title
+    if len(title) > room:
+        title = _ASIDE.sub("", title) or title
     if len(title) > room:
         title = as_title(title, room - len("…"))
     return f"{title}: {heading}"

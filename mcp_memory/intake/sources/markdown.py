@@ -3,7 +3,16 @@
 import re
 from collections.abc import Iterator
 
-from mcp_memory.intake.sources import agent_pages, cutting, decision_log, filler, stated, work_records
+from mcp_memory.intake.sources import (
+    agent_pages,
+    cutting,
+    decision_log,
+    filler,
+    leftovers,
+    signs_of_work,
+    stated,
+    work_records,
+)
 from mcp_memory.intake.sources.page import SourcePage, bare, spoken
 from mcp_memory.intake.sources.record import (
     ForeignMemory,
@@ -24,36 +33,50 @@ from mcp_memory.notes.record import Kind
 _SCAFFOLD = re.compile(r"(?i)readme|_?index|toc|summary|(?:[\w-]+[-_.])?_?template|template[-_.].*")
 _PASSING_STATE = re.compile(r"(?i)active[-_]?context|progress|tasks")
 _STATUS = re.compile(r"(?im)^(?:#+ +status:?[ \t]*\n\s*|[ \t>*_|-]*status[ \t*_]*[:|])(.+)")
-_NOT_IN_FORCE = re.compile(r"(?i)^\W*(super[sc]eded|deprecated|rejected|withdrawn|obsolete|replaced|abandoned)\b")
-_REPLACED = re.compile(r"(?im)^[^\w\n]*(?:this \w+ (?:is|was|has been) )?(super[sc]eded)[ *_-]+by\b\W*(?!none|n/a)\w")
+_WHOLLY = r"(?!.*\b(?:in parts?|partly|partial(?:ly)?|except|(?:still|rest|itself) (?:stands|holds|applies|remains))\b)"
+_NOT_IN_FORCE = re.compile(
+    rf"(?i)^\W*(super[sc]eded|deprecated|rejected|withdrawn|obsolete|replaced|abandoned)\b{_WHOLLY}"
+)
+_REPLACED = re.compile(
+    rf"(?im)^[^\w\n]*(?:this \w+ (?:is|was|has been) )?(super[sc]eded){_WHOLLY}[ *_-]+by\b\W*(?!none|n/a)\w"
+)
+_WRAPPED = re.compile(r"(?m)^(?!#)(.*[\w,)`*])\n[ \t>]*(?=[a-z]+ (?!by:))")
 _CHECKBOXES = re.compile(r"(?:[\s*_|-]*\[[ xX]?\](?!\().*)+")
 _TICKED = re.compile(r"\[[xX]\]([^\[\n]*)")
 _UNTICKED = re.compile(r"\[ ?\].*")
-_DATE = re.compile(r"(?im)^\W*date\W.*")
+_DATE = re.compile(r"(?im)^[^\w\n]*date\W.*")
 _SIGNPOSTS = re.compile(
     r"(?:table of )?contents|see also|references|related(?: \w+)?|(?:additional |other )?resources|further reading"
     r"|(?:getting|get|need|still need|still having|still)(?: more| further)? (?:help|issues|stuck|problems)|template"
     r"|(?:issue|bug) reporting|(?:how to )?report(?:ing)? (?:an? |new )*(?:issue|bug|problem)s?"
 )
 _OPENING_LINES = 25
+_STOCK_CHARS = 700
 _POINTS_ELSEWHERE = "It only points elsewhere."
 
 
 def _read(file: SourceFile) -> Iterator[Found]:
     page = SourcePage(file.text)
+    yield from leftovers.added_to(_by_genre(file, page), page)
+
+
+def _by_genre(file: SourceFile, page: SourcePage) -> Iterator[Found]:
     genre = genre_of(file.path or file.location) or _genre_by_content(page)
     title = page.value("title") or page.top.heading or spoken(file.stem)
+    is_a_record = work_records.is_one(file, page, is_any_day_a_sign=True)
+    finds_a_cause = work_records.finds_a_cause(file)
     if file.siblings and _SCAFFOLD.fullmatch(file.stem):
         yield Omission("It is an index or a template.")
-    elif file.siblings and genre == Genre.MEMORY_BANK and _PASSING_STATE.fullmatch(file.stem):
+    elif file.siblings and genre == Genre.MEMORY_BANK and _is_passing_state(file, page):
         yield Omission("It tells of work in progress, which soon changes.")
     elif genre != Genre.DECISION and decision_log.is_one(file.stem, page):
         yield from map(_decision, decision_log.read(page, title))
-    elif genre == Genre.MEMORY_BANK and (work_records.day_in_its_name(file) or work_records.is_one(file, page)):
-        if work_records.finds_a_cause(file):
-            yield from _write_up(file, page, Genre.SOLUTION, title)
-        else:
-            yield from work_records.read(file, page, title)
+    elif genre == Genre.MEMORY_BANK and (is_a_record or work_records.day_in_its_name(file)) and finds_a_cause:
+        yield from _write_up(file, page, Genre.SOLUTION, title)
+    elif genre == Genre.MEMORY_BANK and is_a_record:
+        yield from work_records.read(file, page, title)
+    elif genre == Genre.DECISION and _is_the_stock_record(page, title):
+        yield Omission("It is the first record that adr-tools writes in every project.")
     elif genre in (Genre.DECISION, Genre.SOLUTION):
         yield from _write_up(file, page, genre, title)
     elif genre in (Genre.TROUBLESHOOTING, Genre.LESSONS):
@@ -64,9 +87,18 @@ def _read(file: SourceFile) -> Iterator[Found]:
             items = [items[0]._replace(lines=None)]
         for item in items:
             if len(items) > 1 and cutting.is_a_list_of_links(item.body):
-                yield Omission(_POINTS_ELSEWHERE, item.title)
+                yield Omission(_POINTS_ELSEWHERE, item.title, item.body)
             else:
                 yield filler.left_out_if_filler(stated.with_its_subjects(item))
+
+
+def _is_passing_state(file: SourceFile, page: SourcePage) -> bool:
+    return bool(_PASSING_STATE.fullmatch(file.stem)) and signs_of_work.are_in(page)
+
+
+def _is_the_stock_record(page: SourcePage, title: str) -> bool:
+    text = page.text(0, len(page.lines))
+    return bare(title) == "record architecture decisions" and "Nygard" in text and len(text) <= _STOCK_CHARS
 
 
 def _genre_by_content(page: SourcePage) -> Genre | None:
@@ -80,8 +112,8 @@ def _genre_by_content(page: SourcePage) -> Genre | None:
 
 
 def _decision(item: ForeignMemory) -> Found:
-    if state := _retired_in(item.body):
-        return Omission(f"It is {state}.", item.title)
+    if state := _retired_in(SourcePage(f"\n{item.body}").prose()):
+        return Omission(f"It is {state}.", item.title, item.body)
     found = filler.left_out_if_filler(stated.with_its_subjects(item))
     if isinstance(found, ForeignMemory) and found.kind == Kind.FACT:
         return found._replace(kind=Kind.DECISION)
@@ -92,22 +124,24 @@ def _lesson(item: ForeignMemory) -> Found:
     if item.kind == Kind.LOG:
         return item
     item = stated.with_its_subjects(item)
-    if _SIGNPOSTS.fullmatch(bare(item.title.split(": ")[0])):
-        return Omission(_POINTS_ELSEWHERE, item.title)
+    heading, _, subheading = item.title.partition(": ")
+    shows_something = (subheading or item.body.startswith("#")) and "```" in item.body
+    if _SIGNPOSTS.fullmatch(bare(heading)) and not shows_something:
+        return Omission(_POINTS_ELSEWHERE, item.title, item.body)
     symptom = symptom_of(item.title, item.body, [])
     if symptom:
         return item._replace(kind=Kind.DEBUGGING, symptom=symptom)
     if cutting.is_a_list_of_links(item.body):
-        return Omission(_POINTS_ELSEWHERE, item.title)
+        return Omission(_POINTS_ELSEWHERE, item.title, item.body)
     if agent_pages.is_a_taste(item):
         return item._replace(kind=Kind.PREFERENCE)
-    return filler.left_out_if_filler(item)
+    return filler.left_out_if_filler(item, is_in_a_guide=True)
 
 
 def _write_up(file: SourceFile, page: SourcePage, genre: Genre, title: str) -> Iterator[Found]:
     body = page.text(page.top.body_start, page.top.stop)
     opening = "\n".join(page.text(0, len(page.lines)).split("\n")[:_OPENING_LINES])
-    if state := _retired_as(page, opening):
+    if state := _retired_as(page):
         yield Omission(f"It is {state}.")
         return
     if not cutting.has_content(body):
@@ -125,11 +159,14 @@ def _write_up(file: SourceFile, page: SourcePage, genre: Genre, title: str) -> I
     yield item
 
 
-def _retired_as(page: SourcePage, opening: str) -> str | None:
+def _retired_as(page: SourcePage) -> str | None:
+    # A line that goes on with a sentence says nothing of the whole record.
+    prose = _WRAPPED.sub(r"\1 ", page.prose())
+    opening = "\n".join(prose.lstrip("\n").split("\n")[:_OPENING_LINES])
     for found in [*map(_NOT_IN_FORCE.match, page.values("status")), _REPLACED.search(_UNTICKED.sub("", opening))]:
         if found:
             return found[1].lower()
-    if state := _retired_in("\n".join(page.lines)):
+    if state := _retired_in(prose):
         return state
     if page.value("superseded_by", "superseded-by").lower() not in ("", "null", "none", "~", "n/a"):
         return "superseded"

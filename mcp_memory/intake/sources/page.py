@@ -1,5 +1,6 @@
 """A Markdown file as its frontmatter and a tree of sections. Lines count from 0, and a run ends before `stop`."""
 
+import bisect
 import itertools
 import re
 from collections import Counter
@@ -72,6 +73,7 @@ class SourcePage:
             text = late[1] + "\n" * (late[2].count("\n") + 1) + text[late.end() :]
         self.lines = text.split("\n")
         self._tokens, _ = markdown.parse(text)
+        self._blocks = [PageBlock(kind, *one.map) for one in self._tokens if one.map and (kind := _kind_of(one))]
         self.root = self._tree()
         self.heading_counts = Counter(bare(section.heading) for section in self.root.walk())
 
@@ -115,6 +117,15 @@ class SourcePage:
         text = "\n".join(self.lines[start:stop]).strip("\n")
         return _RULER.sub("", _BLANK_LINES.sub("\n\n", text)).rstrip()
 
+    def prose(self) -> str:
+        """The whole text, with empty lines in place of its blocks of code."""
+        lines = list(self.lines)
+        for token in self._tokens:
+            if token.type in ("fence", "code_block") and token.map:
+                start, stop = token.map
+                lines[start:stop] = [""] * (stop - start)
+        return "\n".join(lines)
+
     def span(self, start: int, stop: int) -> tuple[int, int]:
         """The first and last line that hold text, counted from 1."""
         filled = [number + 1 for number in range(start, stop) if self.lines[number].strip(" \t-")]
@@ -126,11 +137,9 @@ class SourcePage:
 
     def blocks(self, start: int, stop: int) -> list[PageBlock]:
         """The outermost ones. Each item of a list is one."""
-        found = []
-        for token in self._tokens:
-            if token.map and start <= token.map[0] < stop and (kind := _kind_of(token)):
-                found.append(PageBlock(kind, token.map[0], min(token.map[1], stop)))
-        return found
+        first = bisect.bisect_left(self._blocks, start, key=lambda block: block.start)
+        last = bisect.bisect_left(self._blocks, stop, key=lambda block: block.start)
+        return [block._replace(stop=min(block.stop, stop)) for block in self._blocks[first:last]]
 
 
 def _kind_of(token: Token) -> BlockKind | None:

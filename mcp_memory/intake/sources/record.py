@@ -43,7 +43,8 @@ class Omission(NamedTuple):
     """Something that is left out on purpose."""
 
     reason: str
-    title: str | None = None
+    title: str | None = None  # none if it is the whole file
+    text: str = ""
 
 
 Found = ForeignMemory | Omission | Problem

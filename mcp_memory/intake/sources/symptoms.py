@@ -13,8 +13,10 @@ _ERROR = re.compile(
     r"|\w (?:not found|denied|refused|timed out|failed|exceeded|already exists|does not exist)\b"
 )
 _NOT_OUTPUT = re.compile(r"\s*(?:[#$>]|//|throw |raise |return |echo )")
-_REMEDY = re.compile(r"(?im)^(?:#+ |\W*\*\*)\W*(?:the |working )?(?:solution|fix|resolution|workaround|prevention)")
-_LABEL = r"(?im)^(?:#+ +symptoms?:?\s*\n|\W*symptoms?\W*:\W*?\s)\s*"
+_REMEDY = re.compile(
+    r"(?im)^(?:#+ |[^\w\n]*\*\*)[^\w\n]*(?:the |working )?(?:solution|fix|resolution|workaround|prevention)"
+)
+_LABEL = r"(?im)^(?:#+ +symptoms?:?\s*\n|[^\w\n]*symptoms?\W*:\W*?\s)\s*"
 # Another label on a line of its own ends the symptom.
 _LABELLED = re.compile(rf"{_LABEL}(?:[-*] )?(?!```|[#\s]|(?<=\n)\*\*[^*\n]+(?::\*\*|\*\*:))(.+(?:\n[a-z].*)*)")
 _LABELLED_BLOCK = re.compile(rf"{_LABEL}```(\w*).*\n((?:(?![ \t]*```).*\n)+)")

@@ -24,6 +24,7 @@ _WORK = (
 )
 _WORK_BEFORE_A_DAY = re.compile(rf"(?i)\b{_WORK}(?: on)?[ (]+\d{{4}}-\d\d-\d\d")
 _WORK_AFTER_A_DAY = re.compile(rf"(?i)\W*\d{{4}}-\d\d-\d\d\W+{_WORK}\b")
+_REPORT = re.compile(rf"(?i)[\W\d]*(?:(?:we|i) )?{_WORK}\b|.*\b(?:was|were|ha(?:s|ve) been) (?:\w+ly )?{_WORK}\b")
 _PROGRESS = re.compile(
     r"(?:\w+ )?(?:statistics|to ?dos?|roadmap|backlog)|(?:current|project|overall) (?:status|focus|work)"
     r"|(?:\w+ ){0,2}(?:implementation|completion) status|(?:\w+ )?next (?:steps|actions|up)|progress (?:log|tracking)"
@@ -61,6 +62,10 @@ def label_of(text: str) -> str:
 
 def gives_advice(text: str) -> bool:
     return bool(_ADVICE.search(text))
+
+
+def reports_work(line: str) -> bool:
+    return bool(_REPORT.match(line))
 
 
 def tells_of_work(text: str) -> bool:

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from mcp_memory.intake.sources import cutting, filler, stated, wording
+from mcp_memory.intake.sources import cutting, filler, signs_of_work, stated, wording
 from mcp_memory.intake.sources.page import PageSection, SourcePage, bare, spoken
-from mcp_memory.intake.sources.record import Found, Omission, SourceFile, as_title, day_in
+from mcp_memory.intake.sources.record import Found, Omission, SourceFile, day_in
 from mcp_memory.notes.record import Kind
 
 _STAGE = r"(?:phase|sprint|milestone|week|wave|task)"
@@ -16,14 +16,12 @@ _NAME_OF_A_RECORD = re.compile(
     r"|active ?context|tasks|plan|status|(?:session )?hand ?off|progress|to ?dos?|backlog|(?:.* )?roadmap"
     r"|(?:.* )?next steps|(?:remaining|pending|open|completed|current) (?:tasks?|work|focus)|recent (?:changes|work)"
 )
-# A query has a plan too, and an upload its progress, so these count only in a file of steps.
 _PLAN = re.compile(r"\b(?:plan|progress)\b(?! [a-z])")
-_STEP = re.compile(r"(?im)^\W*(?:\d+\W+)?(?:phase|step|task) \d|^\W*\[[ x]\] |^#.*\b(?:steps|tasks|plan)\b")
 _OCCASION = re.compile(r"\b(?:audit|review|session|summary|status|progress|plan|completed?|checkpoint|hand ?off)\b")
 _LOG = re.compile(r"(?:.* )?(?:review|audit|session|work|task|progress|activity|change|run)s? ?(?:log|history)|journal")
 _DAY_IN_A_NAME = re.compile(r"(?<!\d)(20\d\d)[-_.]?(\d\d)[-_.]?(\d\d)(?!\d)")
-_STATED_DAY = re.compile(r"(?im)^\W*(?:date|added|created|completed|updated)\b\W*(?:on )?(\d{4}-\d\d-\d\d)")
-_CAUSE = re.compile(r"(?im)^(?:#+ |\W*\*\*)[\W\d]*(?:the )?root causes?\b")
+_STATED_DAY = re.compile(r"(?im)^[^\w\n]*(?:date|added|created|completed|updated)\b\W*(?:on )?(\d{4}-\d\d-\d\d)")
+_CAUSE = re.compile(r"(?im)^(?:#+ |[^\w\n]{,20}\*\*)[\W\d]{,20}(?:the )?root causes?\b")
 _LESSONS = re.compile(
     r"(?!pending|open|future)(?:\w+ )?"
     r"(?:lessons?(?: learn(?:ed|t))?|learnings|gotchas|pitfalls|takeaways|insights|decisions(?: made)?)"
@@ -32,17 +30,14 @@ _OPENING_LINES = 12
 _MIN_STAGES = 2
 
 
-def is_one(file: SourceFile, page: SourcePage) -> bool:
-    name = _name_of(file)
+def is_one(file: SourceFile, page: SourcePage, is_any_day_a_sign: bool = False) -> bool:
+    """A name only raises the suspicion: `tasks.md` may be about Celery."""
     if page.value("type") in ("feedback", "user"):
         return False
-    if _NAME_OF_A_RECORD.fullmatch(name) or _LOG.fullmatch(name):
-        return True
-    if day_in_its_name(file) and _OCCASION.search(name):
-        return True
-    if _PLAN.search(name) and _STEP.search(file.text):
-        return True
-    return _is_a_schedule(page)
+    name = _name_of(file)
+    is_dated = day_in_its_name(file) and (is_any_day_a_sign or _OCCASION.search(name))
+    is_suspect = is_dated or _NAME_OF_A_RECORD.fullmatch(name) or _LOG.fullmatch(name) or _PLAN.search(name)
+    return bool(is_suspect or _is_a_schedule(page)) and signs_of_work.are_in(page)
 
 
 def finds_a_cause(file: SourceFile) -> bool:
@@ -62,7 +57,7 @@ def read(file: SourceFile, page: SourcePage, title: str) -> Iterator[Found]:
     if day:
         yield from _entries(page, page.top, title, day)
     else:
-        yield from _dated_sections(page, page.top)
+        yield from _dated_sections(page, page.top, title)
     for section in _lesson_sections(page.top):
         name = cutting.below(page, title, section.heading)
         for item in cutting.fitted(page, section.body_start, section.stop, name):
@@ -86,7 +81,7 @@ def _last_day_of_progress(page: SourcePage) -> str | None:
     return max((day_in(entry.heading) or "" for log in logs for entry in log.children), default=None)
 
 
-def _dated_sections(page: SourcePage, top: PageSection) -> Iterator[Found]:
+def _dated_sections(page: SourcePage, top: PageSection, title: str) -> Iterator[Found]:
     sections = list(_outermost_dated(top))
     if not sections:
         yield Omission("It records a task, a plan or progress, which soon changes.")
@@ -95,7 +90,16 @@ def _dated_sections(page: SourcePage, top: PageSection) -> Iterator[Found]:
         yield from _entries(page, section, section.heading, day_in(section.heading))
     for child in top.children:
         if not day_in(child.heading) and not any(_outermost_dated(child)) and not _names_lessons(child):
-            yield Omission(filler.TELLS_OF_PROGRESS, as_title(child.heading))
+            yield from _undated(page, child, title)
+
+
+def _undated(page: SourcePage, section: PageSection, title: str) -> Iterator[Found]:
+    """What stands beside the entries of a log is often what they have taught."""
+    for item in cutting.fitted(page, section.body_start, section.stop, cutting.below(page, title, section.heading)):
+        if not wording.gives_advice(item.body) and signs_of_work.are_in(SourcePage(f"\n{item.body}")):
+            yield Omission(filler.TELLS_OF_PROGRESS, item.title, item.body)
+        else:
+            yield filler.left_out_if_filler(stated.with_its_subjects(item))
 
 
 def _outermost_dated(section: PageSection) -> Iterator[PageSection]:
