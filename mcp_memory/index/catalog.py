@@ -6,7 +6,6 @@ down to a file lead to everything that can apply to it.
 """
 
 import json
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -15,7 +14,7 @@ from mcp_memory.index.database import Database
 from mcp_memory.index.entries import Entry, NoteEntry, ProblemEntry, RuleEntry, RuleOrNote
 from mcp_memory.index.faults import damaged
 from mcp_memory.index.rows import EntryType
-from mcp_memory.index.selection import Relatives, Selection, folders_of, prevailing
+from mcp_memory.index.selection import Selection, folders_of, relatives_among
 from mcp_memory.notes.record import Place
 from mcp_memory.tuples import NamedTuple
 
@@ -291,7 +290,7 @@ class Catalog:
         repeated = f"SELECT key FROM entries WHERE key IN ({ids}) GROUP BY key HAVING count(*) > 1"
         retiring = f"SELECT key FROM entries JOIN retirements USING (row) WHERE target IN ({ids})"
         same_id = self._select(f"key IN ({repeated})", *values)
-        relatives = _relatives(same_id, self._select(f"key IN ({retiring})", *values))
+        relatives = relatives_among(same_id, self._select(f"key IN ({retiring})", *values))
         # A retirer may name other notes too, whose relatives are not all known here.
         own = relatives.keys() & {entry.id for entry in selection.notes}
         return selection._replace(relatives={note_id: relatives[note_id] for note_id in own})
@@ -367,27 +366,6 @@ class Catalog:
     def keep_fact(self, key: str, value: Any, stamp: str = "") -> None:
         self._db.run("REPLACE INTO facts VALUES (?, ?, ?)", key, stamp, json.dumps(value))
         self._facts.pop(key, None)
-
-
-def _relatives(same_id: Selection, retiring: Selection) -> dict[str, Relatives]:
-    found: defaultdict[str, Relatives] = defaultdict(Relatives)
-    for note_id, copies in _by_id(same_id.notes).items():
-        found[note_id] = Relatives(copies=tuple(copies))
-    for problem in same_id.problems:
-        if problem.note and problem.note.id:
-            known = found[problem.note.id]
-            found[problem.note.id] = known._replace(broken_copies=(*known.broken_copies, problem.note))
-    for retirer in map(prevailing, _by_id(retiring.notes).values()):
-        for target in retirer.note.retires:
-            found[target] = found[target]._replace(retirers=(*found[target].retirers, retirer))
-    return dict(found)
-
-
-def _by_id(notes: Iterable[NoteEntry]) -> dict[str, list[NoteEntry]]:
-    groups = defaultdict(list)
-    for entry in notes:
-        groups[entry.id].append(entry)
-    return groups
 
 
 def _clues(text: str) -> str:

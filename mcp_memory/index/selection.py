@@ -1,5 +1,6 @@
 """What the index answers with: entries, and for each note the other files that bear on it."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from enum import StrEnum
 
@@ -130,6 +131,27 @@ def folders_of(selection: Selection) -> set[tuple[Place, str]]:
         files.update((entry.place, entry.path) for entry in relatives.copies + relatives.retirers)
         files.update((broken.place, broken.path) for broken in relatives.broken_copies)
     return {(place, parent(path)) for place, path in files if place != Place.JOURNAL}
+
+
+def relatives_among(same_id: Selection, retiring: Selection) -> dict[str, Relatives]:
+    found: defaultdict[str, Relatives] = defaultdict(Relatives)
+    for note_id, copies in _by_id(same_id.notes).items():
+        found[note_id] = Relatives(copies=tuple(copies))
+    for problem in same_id.problems:
+        if problem.note and problem.note.id:
+            known = found[problem.note.id]
+            found[problem.note.id] = known._replace(broken_copies=(*known.broken_copies, problem.note))
+    for retirer in map(prevailing, _by_id(retiring.notes).values()):
+        for target in retirer.note.retires:
+            found[target] = found[target]._replace(retirers=(*found[target].retirers, retirer))
+    return dict(found)
+
+
+def _by_id(notes: Iterable[NoteEntry]) -> dict[str, list[NoteEntry]]:
+    groups = defaultdict(list)
+    for entry in notes:
+        groups[entry.id].append(entry)
+    return groups
 
 
 def prevailing(copies: Iterable[NoteEntry]) -> NoteEntry:
