@@ -105,7 +105,7 @@ def test_a_glob_whose_folder_moved_is_advice_beside_one_that_matches(project):
     [
         (RULE, r"**/\*.ts", "it is malformed at “\\*”"),
         (RULE, "**/*.{ts}", "it is malformed at “{ts}”"),
-        (RULE, "**/*.js", "it once matched web/src/old.js"),
+        (RULE, "web/**/*.js", "it once matched web/src/old.js"),
         (RULE, "web/srcs/*.ts", "web/src exists"),
         (RULE, "src/*.ts", "web/src exists"),
         (f"web/{RULE}", "web/src/*.ts", "web/src exists"),
@@ -174,7 +174,7 @@ def test_what_is_sound_is_not_even_advice(project, files):
         ("broken-link", {"archive/v1/AGENTS.md": "See [it](docs/it.md)."}),
         ("broken-import", {".claude/CLAUDE.md": f"@{RULE}", RULE: "---\npaths: ['*.py']\n---\nText", "a.py": ""}),
         ("duplicate-text", dict.fromkeys(["CLAUDE.md", "src/CLAUDE.md"], f"<!-- tool:start -->\n\n{PASSAGE}")),
-        ("dead-glob", {RULE: "---\npaths: ['src/core/**']\n---\nText", "a/src/core/x.ts": "", "b/src/y.ts": ""}),
+        ("never-loaded", {".github/instructions/a.md": ""}),
         ("dead-glob", {RULE: "---\npaths: ['db/migrate/**']\n---\nText", "examples/shop/db/migrate/x.sql": ""}),
         ("size-cap", {"AGENTS.md": "one " * 9000}),
         ("size-cap", {"AGENTS.md": "Codex " * 4000, "src/AGENTS.md": "two " * 5000}),
@@ -314,3 +314,35 @@ def test_a_renamed_file_is_not_taken_for_the_folder_beside_it(project):
 def test_paths_with_one_wrong_start_are_one_finding(project, file, text, fix):
     [finding] = lint(project, {file: text, "web/a.md": "A", "web/b.md": "B"})
     assert fix in finding.fix
+
+
+@pytest.mark.parametrize("folder", ["src/main/java/com/example/app", "services/backup", "web/templates"])
+def test_live_code_may_have_the_name_of_an_archive(project, folder):
+    assert checks(project, {f"{folder}/AGENTS.md": "See [it](it.md)."}) == ["broken-link"]
+
+
+def test_a_glob_that_lacks_its_package_is_found_beside_other_packages(project):
+    files = {RULE: "---\npaths: ['src/ui/*.ts']\n---\nText", "web/src/ui/a.ts": "", "api/src/main.py": ""}
+    assert [finding.fix for finding in lint(project, files)] == ["Correct or remove it; web/src/ui exists"]
+
+
+@pytest.mark.parametrize(
+    ("rule", "expected"),
+    [
+        ("Write new handlers like `lib/a.test.ts`.", ["stale-reference"]),
+        ("Old guides name `lib/a.test.ts`, which is wrong now.", []),
+        ("---\npaths: ['**/*.test.ts']\n---\nText", []),
+        ("---\npaths: ['lib/*.test.ts']\n---\nText", ["dead-glob"]),
+    ],
+)
+def test_what_a_deleted_file_makes_a_fault(project, rule, expected):
+    commit(project, {RULE: rule, "lib/a.test.ts": "x\n", "lib/b.ts": ""})
+    delete(project, "lib/a.test.ts")
+    assert checks(project) == expected
+
+
+def test_an_empty_file_is_not_the_new_name_of_another(project):
+    commit(project, {"AGENTS.md": "See `old/__init__.py`.", "old/__init__.py": ""})
+    project.git("mv", "old", "new")
+    project.commit()
+    assert [finding.fix for finding in lint(project)] == ["Update the rule"]

@@ -29,8 +29,10 @@ from mcp_memory.search.results import EvidenceCheck
 from mcp_memory.tuples import NamedTuple
 from mcp_memory.workspace import Workspace
 
+# Deeper down, most of these names are as often those of live code.
 _SET_ASIDE = re.compile(
-    r"(?i)(?:^|/)[._]?(?:archived?s?|backups?|deprecated|examples?|samples?|templates?|fixtures|testdata|coverage)/"
+    r"(?i)^[._]?(?:archives?|backups?|deprecated|example|samples?|templates?)/"
+    r"|(?:^|/)[._]?(?:archived|examples|fixtures|testdata|lcov-report)/"
 )
 
 
@@ -147,6 +149,10 @@ class Checkout:
     def is_set_aside(self, path: str) -> bool:
         """Whether it lies among what is kept for the record, as a sample or from a run."""
         return bool(_SET_ASIDE.search(path))
+
+    def is_empty_file(self, path: str) -> bool:
+        absolute = self.repo.absolute(path)
+        return os.path.isfile(absolute) and not os.path.getsize(absolute)
 
     def has(self, path: str) -> bool:
         return path in self.existing

@@ -43,8 +43,10 @@ class _Evidence:
             for folder in self._stand_ins(rule, pattern.prefix):
                 if self._would_match_in(folder, pattern):
                     return f"{folder} exists"
-        for path in self._deleted:
-            if match(tuple(patterns), Target(path)):
+        # A glob for a kind of file, in any folder, is right again as soon as there is one.
+        in_a_folder = tuple(pattern for pattern in patterns if pattern.prefix != rule.base)
+        for path in self._deleted if in_a_folder else ():
+            if match(in_a_folder, Target(path)):
                 return f"it once matched {path}"
         return None
 
@@ -64,11 +66,9 @@ class _Evidence:
         if was_tracked and (new := renames.new_name(checkout.repo, path)):
             yield new
         written = path.removeprefix(rule.base).lstrip("/")
-        # Where several packages have its first folder, it is as likely a stock rule for a layout that none has.
-        first, slash, rest = written.partition("/")
-        starts = [other for other in checkout.by_name.get(first, []) if not checkout.is_set_aside(other)]
-        if len(starts) == 1:
-            yield starts[0] + slash + rest
+        for other in sorted(checkout.by_name.get(posixpath.basename(path), [])):
+            if f"/{other}".endswith(f"/{written}") and not checkout.is_set_aside(f"{other}/"):
+                yield other
         absent = missing.first_missing(checkout, path)
         beside = [posixpath.basename(other) for other in checkout.existing if parent(other) == parent(absent)]
         for name in get_close_matches(posixpath.basename(absent), sorted(beside), cutoff=_MIN_LIKENESS):

@@ -100,7 +100,10 @@ def _gets_them_anyway(checkout: Checkout, hiding: Hiding) -> bool:
 def _fault(hiding: Hiding, hider: str, rules: list[Rule]) -> Fault:
     if len(rules) == 1:
         [rule] = rules
-        fix = f"Add the line {hiding.import_line} to {join(rule.base, hiding.hider)}, or run `mcp-memory init`"
+        beside = join(rule.base, hiding.hider)
+        fix = f"Add the line {hiding.import_line} to {beside}, or run `mcp-memory init`"
+        if beside != hider:
+            fix = f"Create {beside} with the line {hiding.import_line}, or run `mcp-memory init`"
         return Fault(rule.file.path, 1, f"{hiding.client} does not load this file, because {hider} exists", fix)
     examples = ", ".join(rule.file.path for rule in rules[:_EXAMPLES])
     cause = f"This file keeps {hiding.client} from loading {len(rules)} {hiding.hidden} files, such as {examples}"

@@ -55,7 +55,8 @@ def _is_loaded_with(checkout: Checkout, rule: Rule, path: str) -> bool:
     wide_enough = [rule.file.scope, *map(folder_scope, lineage(rule.base))]
     for other in checkout.rules:
         is_loaded = other.dialect is rule.dialect and other.file.is_automatic and other.file.native
-        if is_loaded and other.file.real == path and (other.is_in_rule_folder or other.file.scope in wide_enough):
+        is_beside_it = other.is_in_rule_folder and other.base == rule.base
+        if is_loaded and other.file.real == path and (is_beside_it or other.file.scope in wide_enough):
             return True
     return False
 

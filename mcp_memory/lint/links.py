@@ -1,6 +1,5 @@
 """The check on Markdown links."""
 
-import os
 import posixpath
 import re
 from collections.abc import Iterator
@@ -70,12 +69,12 @@ def _on_one_machine(checkout: Checkout, link: _Link, fault: Fault) -> Fault:
     """All links into one person's checkout are one fault. An agent reads the label too, which may be right."""
     steps = link.written.split("/")
     endings = ["/".join(steps[start:]) for start in range(_STEPS_TO_A_HOME, len(steps))]
-    # A bare name could be any file's, unless it stands right below the checkout's own folder.
-    is_in_the_root = steps[-2] == os.path.basename(checkout.repo.root)
+    # A bare name could be any file's, unless only the checkout's own folder stands between it and the home.
+    is_in_the_root = len(steps) == _STEPS_TO_A_HOME + 2
     own = next(filter(checkout.has, endings if is_in_the_root else endings[:-1]), None)
-    fault = fault._replace(subject="/".join(steps[:_STEPS_TO_A_HOME]))
     if own is None:
-        return fault._replace(fix="It is a path on one machine. Correct or remove it")
+        return fault._replace(fix="It is a path on one machine. Correct or remove it", subject=link.written)
+    fault = fault._replace(subject="/".join(steps[:_STEPS_TO_A_HOME]))
     labels = _PATH_AS_LABEL.findall(link.rule.text.split("\n")[link.line - 1])
     is_labelled = any(own in missing.readings(link.rule, label) for label in labels)
     relative = posixpath.relpath(own, parent(link.rule.file.real) or ".")

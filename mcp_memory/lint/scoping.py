@@ -24,7 +24,8 @@ def never_loaded(checkout: Checkout) -> Iterator[Fault]:
     loaded = {rule.file.real for rule in checkout.rules}
     for fault in (*_not_in_capitals(checkout), *_misnamed(checkout), *_with_a_stray_ending(checkout)):
         if fault.path not in loaded and not match(checkout.config.exclude, Target(fault.path)):
-            yield fault._replace(subject=fault.cause, is_advice=_is_pointed_to(checkout, fault.path))
+            is_idle = _is_pointed_to(checkout, fault.path) or checkout.is_empty_file(fault.path)
+            yield fault._replace(subject=fault.cause, is_advice=is_idle)
 
 
 def _is_pointed_to(checkout: Checkout, path: str) -> bool:

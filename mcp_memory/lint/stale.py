@@ -58,10 +58,18 @@ def stale_references(checkout: Checkout) -> Iterator[Fault]:
     for path in sorted(gone, key=len, reverse=True):
         if missing.is_ignored(checkout, path):
             continue
-        new = renames.new_name(checkout.repo, path)
+        new = _new_name(checkout, path)
         for mention in set(mentions[path]) - reported:
             reported.add(mention)
             yield _fault(checkout, mention, path, new)._replace(is_advice=_is_meant(past, mention, path, new))
+
+
+def _new_name(checkout: Checkout, path: str) -> str | None:
+    """git takes any new empty file for a renamed one."""
+    new = renames.new_name(checkout.repo, path)
+    if new and checkout.is_empty_file(new):
+        return None
+    return new
 
 
 def _is_meant(past: _Past, mention: _Mention, path: str, new: str | None) -> bool:
@@ -92,7 +100,8 @@ def _fault(checkout: Checkout, mention: _Mention, path: str, new: str | None) ->
     if lost != path:
         cause += f", as was all of {lost}"
     fix = "Update the rule"
-    if ending and (meant := missing.namesake(checkout, path)):
+    meant = missing.namesake(checkout, path) if ending else None
+    if meant and posixpath.basename(parent(meant)) in parent(path).split("/"):
         fix += f"; {meant} exists"
     return Fault(mention.rule_path, mention.line, cause, fix, subject=lost)
 
@@ -122,5 +131,6 @@ def _paths_in_code(rule: Rule) -> Iterator[_Mention]:
         for found, line in matches_with_lines(_PATH_IN_CODE, text, first_line):
             around = Surroundings.around(found)
             if not text.startswith("](", found.end()) and not around.says_it_is_gone:
-                is_supposed = around.only_supposes or around.gives_an_example
+                # "Like `src/a.ts`" names a model to follow, but a path from nowhere in particular is only a sample.
+                is_supposed = around.only_supposes or (around.gives_an_example and found[1].startswith("../"))
                 yield _Mention(rule.file.real, line, found[1], beside, rule.text, is_supposed)

@@ -21,7 +21,10 @@ _GONE_AFTER = re.compile(
 )
 _EXAMPLE_BEFORE = re.compile(r"(?i)\b(?:examples?\W*:|for\ example|e\.g\.|such\ as|like)\W*$")
 # The sentence is there to show a form, or does not claim that the file exists.
-_SUPPOSING = re.compile(r"(?i)^\W*examples?\W*:|\b(?:hypothetical|(?:might|(?:if|assuming) (?:it|one|they)) exists?)\b")
+_SUPPOSING = re.compile(
+    r"(?i)^\W*examples?\W*:|\b(?:hypothetical|(?:might|(?:if|assuming) (?:it|one|they)) exists?)\b"
+    r"|\b(?:is|are|all|now) (?:wrong|outdated|obsolete|out of date)\b"
+)
 
 
 class Surroundings(NamedTuple):
