@@ -176,6 +176,8 @@ def test_what_is_sound_is_not_even_advice(project, files):
         ("duplicate-text", dict.fromkeys(["CLAUDE.md", "src/CLAUDE.md"], f"<!-- tool:start -->\n\n{PASSAGE}")),
         ("never-loaded", {".github/instructions/a.md": ""}),
         ("dead-glob", {RULE: "---\npaths: ['db/migrate/**']\n---\nText", "examples/shop/db/migrate/x.sql": ""}),
+        ("broken-link", {".tracker/tasks/one/AGENTS.md": "See [it](docs/it.md)."}),
+        ("duplicate-text", dict.fromkeys([RULE, f"kit/{RULE}"], PASSAGE)),
         ("size-cap", {"AGENTS.md": "one " * 9000}),
         ("size-cap", {"AGENTS.md": "Codex " * 4000, "src/AGENTS.md": "two " * 5000}),
         ("size-cap", {".windsurf/rules/x.md": "word " * 2500}),
@@ -346,3 +348,17 @@ def test_an_empty_file_is_not_the_new_name_of_another(project):
     project.git("mv", "old", "new")
     project.commit()
     assert [finding.fix for finding in lint(project)] == ["Update the rule"]
+
+
+def test_a_link_through_a_symlink_to_what_is_installed_is_not_broken(project):
+    project.write(".gitignore", "node_modules/\n")
+    (project.root / "guide").symlink_to("node_modules/kit/docs")
+    assert checks(project, {"AGENTS.md": "See [it](guide/start.md)."}, with_advice=True) == []
+
+
+def test_a_rule_that_another_client_shares_by_a_link_keeps_its_own_key(project):
+    project.write(RULE, "---\npaths: ['src/**']\n---\nText")
+    project.write("src/a.py", "")
+    (project.root / ".agents").mkdir()
+    (project.root / ".agents/rules").symlink_to("../.claude/rules")
+    assert checks(project) == []

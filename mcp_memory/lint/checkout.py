@@ -32,7 +32,8 @@ from mcp_memory.workspace import Workspace
 # Deeper down, most of these names are as often those of live code.
 _SET_ASIDE = re.compile(
     r"(?i)^[._]?(?:archives?|backups?|deprecated|example|samples?|templates?)/"
-    r"|(?:^|/)[._]?(?:archived|examples|fixtures|testdata|lcov-report)/"
+    r"|(?:^|/)[._]?(?:archived|examples|fixtures|testdata|lcov-report|completed)/"
+    r"|^\.(?!github/|gitlab/)[^/]+/[^/]+/"  # a tool's own workspace
 )
 
 

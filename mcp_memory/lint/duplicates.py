@@ -46,8 +46,9 @@ def _is_in_a_managed_block(rule: Rule, line: int) -> bool:
 
 
 def _stands_alone(checkout: Checkout, copy: Rule, original: Rule) -> bool:
-    """A copy in a tool's hidden folder is for that tool. One in an inner project may be used without the outer."""
-    return copy.base != original.base and (copy.base.startswith(".") or checkout.is_project(copy.base))
+    """A copy in a tool's hidden folder is for that tool. One in an inner project or a kit may be used by itself."""
+    is_apart = copy.base.startswith(".") or checkout.is_project(copy.base) or copy.is_in_rule_folder
+    return copy.base != original.base and is_apart
 
 
 def _fault(rule: Rule, copies: list[_Copy]) -> Fault:

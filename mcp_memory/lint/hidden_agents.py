@@ -84,8 +84,8 @@ def _is_a_stub(hiding: Hiding, base: str, own: list[Rule]) -> bool:
 
 
 def _is_meant(checkout: Checkout, hiding: Hiding, rule: Rule, own: list[Rule]) -> bool:
-    """Whether it is a skill's, or only sends other tools to the client's file."""
-    if checkout.is_in_a_skill(rule.file.path):
+    """Whether it is a skill's or a sample's, or only sends other tools to the client's file."""
+    if checkout.is_in_a_skill(rule.file.path) or checkout.is_set_aside(f"{rule.base}/"):
         return True
     has_own_file = any(other.base == rule.base and other.file.is_folder_rule for other in own)
     return has_own_file and hiding.hider in rule.text and len(rule.text) <= _MAX_STUB_CHARS

@@ -18,10 +18,17 @@ def misread(checkout: Checkout) -> Iterator[Fault]:
     for rule in checkout.rules:
         if rule.file.importer:
             yield from _in_import(checkout, rule, rule.file.importer)
+        elif rule.is_in_rule_folder and _is_shared_by_a_link(checkout, rule):
+            # What would suit this client would break the rule for the one that it was written for.
+            yield from (fault._replace(is_advice=True) for fault in _in_rule_folder(checkout, rule))
         elif rule.is_in_rule_folder:
             yield from _in_rule_folder(checkout, rule)
         elif rule.file.path == rule.file.real and not rule.file.named_by:
             yield from _in_lone_file(checkout, rule)
+
+
+def _is_shared_by_a_link(checkout: Checkout, rule: Rule) -> bool:
+    return any(other.file.path == rule.file.real and other.dialect is not rule.dialect for other in checkout.rules)
 
 
 def _in_rule_folder(checkout: Checkout, rule: Rule) -> Iterator[Fault]:

@@ -35,7 +35,15 @@ def may_exist(checkout: Checkout, path: str) -> bool:
         return places.exists_beside_the_project(checkout.repo, path)
     if os.path.lexists(checkout.repo.absolute(path)) or checkout.is_in_empty_submodule(parent(path)):
         return True
-    return path in checkout.left_off_disk or is_ignored(checkout, path)
+    return path in checkout.left_off_disk or is_ignored(checkout, path) or _is_behind_a_link(checkout, path)
+
+
+def _is_behind_a_link(checkout: Checkout, path: str) -> bool:
+    """A committed link may lead to what is installed or built, as into `node_modules`."""
+    if not any(os.path.islink(checkout.repo.absolute(step)) for step in lineage(parent(path))[1:]):
+        return False
+    real = checkout.repo.relative(os.path.realpath(checkout.repo.absolute(path)))
+    return real is None or is_ignored(checkout, real)
 
 
 def is_ignored(checkout: Checkout, path: str) -> bool:
