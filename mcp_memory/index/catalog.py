@@ -130,7 +130,8 @@ class Catalog:
     def _replace_entries(self, source: tuple[str, str, str], entries: list[tuple[str, Entry]]) -> None:
         """An entry that is as it was keeps its row, and so its place in the keyword index."""
         old = dict(self._db.rows(f"SELECT payload, row FROM entries WHERE {_OF_SOURCE}", *source))
-        new = {rows.encode(entry): (home, entry) for home, entry in entries}
+        filled = [(home, rows.filled_in(entry)) for home, entry in entries]
+        new = {rows.encode(entry): (home, entry) for home, entry in filled}
         for payload, (home, entry) in new.items():
             if payload not in old:
                 self._insert(source, home, entry, payload)

@@ -39,11 +39,12 @@ class Columns(NamedTuple):
 
 
 def columns_of(entry: Entry) -> Columns:
+    """Of an entry that is `filled_in`."""
     if isinstance(entry, RuleEntry):
-        return Columns(EntryType.RULE, entry.file.path, content_key=_content_key(entry))
+        return Columns(EntryType.RULE, entry.file.path, content_key=entry.content_key)
     if isinstance(entry, NoteEntry):
         clue = _clue(entry)
-        key = _content_key(entry)
+        key = entry.content_key
         columns = Columns(EntryType.NOTE, entry.id, entry.note.kind, _is_waiting(entry), content_key=key)
         if clue is None:
             return columns
@@ -89,11 +90,16 @@ def _is_waiting(entry: NoteEntry) -> bool:
     return entry.place == Place.LOCAL and entry.note.status.is_live
 
 
-def encode(entry: Entry) -> str:
+def filled_in(entry: Entry) -> Entry:
+    """With the fields that are worked out from its text."""
     if isinstance(entry, RuleEntry) or (isinstance(entry, NoteEntry) and not entry.is_logged):
         entry = entry._replace(mentions=mentions(whole_text(entry)))
     if not isinstance(entry, ProblemEntry):
         entry = entry._replace(content_key=_content_key(entry))
+    return entry
+
+
+def encode(entry: Entry) -> str:
     *fields, _row = entry
     return json.dumps(fields, separators=(",", ":"))
 

@@ -8,11 +8,8 @@ from functools import cached_property
 from mcp_memory.index.keywords import rarity_of
 from mcp_memory.index.terms import STOP_WORDS, terms, word_terms, words
 from mcp_memory.intake.layout import RepoLayout
-from mcp_memory.repo.repo import Repo
-from mcp_memory.search.name_batch import words_in_file
 
 _MAX_FILES = 10_000
-_MAX_FILE_BYTES = 200_000  # a larger one was not written by hand
 _TITLE_WEIGHT = 4
 _PATH_WEIGHT = 1.5
 _LENGTH_DAMPING = 0.9
@@ -21,8 +18,7 @@ _MAJORITY = 7  # with fewer, more notes are hidden from where they are needed
 
 
 class AlikeFiles:
-    def __init__(self, repo: Repo, layout: RepoLayout) -> None:
-        self._repo = repo
+    def __init__(self, layout: RepoLayout) -> None:
         self._layout = layout
 
     def home_of(self, title: str, body: str) -> str:
@@ -45,7 +41,7 @@ class AlikeFiles:
         index = _FileTerms()
         if len(self._layout.code) <= _MAX_FILES:
             for path in self._layout.code:
-                index.add(path, words_in_file(self._repo, path, _MAX_FILE_BYTES))
+                index.add(path, self._layout.words_in(path))
         return index
 
 

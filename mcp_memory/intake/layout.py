@@ -9,9 +9,11 @@ from mcp_memory.errors import WrongCall
 from mcp_memory.intake import drafting, mentions, write_ups
 from mcp_memory.repo import paths
 from mcp_memory.repo.scope import Target, holds, lineage, parent
+from mcp_memory.search.name_batch import words_in_file
 from mcp_memory.workspace import Workspace
 
 _MAX_NAMESAKES = 3
+_MAX_FILE_BYTES = 200_000  # a larger one was not written by hand
 _DOCS = re.compile(r"(?i)(?:docs?|documentation)(?:/|$)")
 _DOCS_OR_HIDDEN = re.compile(r"(?i)(?:^|/)(?:\.[^/]+|[^/]*docs?|documentation|website|site|memory-bank)/")
 _NOT_CODE = re.compile(
@@ -153,11 +155,14 @@ class RepoLayout:
 
     # What there is
 
-    def part_of(self, file: str) -> str:
-        """Its package, else its top folder."""
+    def part_of(self, file: str, depth: int = 1) -> str:
+        """Its package, else its folder at that depth."""
         steps = lineage(parent(file))
         packages = [step for step in steps if step in self.packages]
-        return (packages or steps[:2])[-1]
+        return (packages or steps[: depth + 1])[-1]
+
+    def words_in(self, file: str) -> set[bytes]:
+        return words_in_file(self._repo, file, _MAX_FILE_BYTES)
 
     def is_nearly_everything(self, folder: str) -> bool:
         """As `src` is. To narrow a note to it would only hide it from the tests."""

@@ -6,12 +6,9 @@ from functools import cached_property
 
 from mcp_memory.intake import mentions
 from mcp_memory.intake.layout import RepoLayout
-from mcp_memory.repo.repo import Repo
-from mcp_memory.repo.scope import common_ancestor, holds, lineage, parent
-from mcp_memory.search.name_batch import words_in_file
+from mcp_memory.repo.scope import common_ancestor, holds, lineage
 
 _MAX_FILES = 30_000
-_MAX_FILE_BYTES = 200_000  # a larger one was not written by hand
 _MIN_NAMES = 4
 _CHARS_PER_NAME = 1000  # fewer are passing mentions
 _USED = 0.9  # of a text's names, the share that its home uses
@@ -20,8 +17,7 @@ _AREA_DEPTH = 2
 
 
 class NameUses:
-    def __init__(self, repo: Repo, layout: RepoLayout) -> None:
-        self._repo = repo
+    def __init__(self, layout: RepoLayout) -> None:
         self._layout = layout
 
     def home_of(self, text: str) -> str:
@@ -89,14 +85,12 @@ class NameUses:
 
     def _area_of(self, path: str) -> str:
         """A package or a wide folder, because a lesson also holds for the code that will be written nearby."""
-        steps = lineage(parent(path))
-        packages = [step for step in steps if step in self._layout.packages]
-        return (packages or steps[: _AREA_DEPTH + 1])[-1]
+        return self._layout.part_of(path, _AREA_DEPTH)
 
     def _names_in(self, paths: list[str]) -> Iterable[str]:
         words: set[bytes] = set()
         for path in paths:
-            words |= words_in_file(self._repo, path, _MAX_FILE_BYTES)
+            words |= self._layout.words_in(path)
         return filter(mentions.is_compound, map(bytes.decode, words))
 
 

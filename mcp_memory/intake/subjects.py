@@ -33,8 +33,8 @@ _MEMORY_BANK_OVERVIEW = re.compile(r"(?i)(?:^|/)(?:project_?brief|(?:product|tec
 class Subjects:
     def __init__(self, workspace: Workspace) -> None:
         self._layout = RepoLayout(workspace)
-        self._uses = NameUses(workspace.repo, self._layout)
-        self._alike = AlikeFiles(workspace.repo, self._layout)
+        self._uses = NameUses(self._layout)
+        self._alike = AlikeFiles(self._layout)
 
     def scope_of(self, item: ForeignMemory, kept_at: str | None = None) -> list[str]:
         """`kept_at` is the file of a write-up, which in a package is about that package."""
@@ -43,7 +43,8 @@ class Subjects:
             # It lists the parts of its subject, so only its title can narrow it.
             modules = self._in_title(item)
         else:
-            modules = self._with_alike_files(self._subjects_of(item), item)
+            alike = self._alike.home_of(" ".join([item.title, *item.about]), item.body)
+            modules = _widened_to(alike, self._subjects_of(item, alike))
         scope = self._as_scope(self._with_labelled_folders(modules, item))
         if item.kind == Kind.DECISION and not item.about and not _is_about_trials(item):
             # A decision is about the code, and not about the benchmarks that bear it out.
@@ -65,7 +66,7 @@ class Subjects:
             modules += self._layout.modules_in(prose)
         return self._as_scope(modules) or ["."]
 
-    def _subjects_of(self, item: ForeignMemory) -> list[str]:
+    def _subjects_of(self, item: ForeignMemory, alike: str) -> list[str]:
         """What its source states and the paths that it dwells on, else where the code has its names or words."""
         prose = mentions.without_commands(mentions.prose_of(item.body))
         stated = [module for label in item.about for module in self._labelled(label)]
@@ -94,7 +95,7 @@ class Subjects:
             return [home, *in_body]
         if seconded := self._seconded_by_title(item, in_body + self._uses.owners_of(text)):
             return seconded
-        if home := self._home_of_a_remark(item, text) or self._home_of_alike_files(item):
+        if home := self._home_of_a_remark(item, text) or alike:
             return [home, *in_body]
         return []
 
@@ -174,16 +175,6 @@ class Subjects:
         elsewhere = [folder for folder in self._layout.main_folders_hinted_by(item.body) if not holds(folder, home)]
         return "" if elsewhere else home
 
-    def _home_of_alike_files(self, item: ForeignMemory) -> str:
-        return self._alike.home_of(" ".join([item.title, *item.about]), item.body)
-
-    def _with_alike_files(self, modules: list[str], item: ForeignMemory) -> list[str]:
-        """A text may name one place, such as a sample that shows its point, and be about another."""
-        home = modules and self._home_of_alike_files(item)
-        if not home or any(holds(home, module) or holds(module, home) for module in modules):
-            return modules
-        return [*modules, home]
-
     def _are_beside_the_point(self, modules: list[str], item: ForeignMemory, text: str) -> bool:
         """A text may name only the tests or the scripts that bear it out, and not the code that it is about."""
         if _is_about_trials(item):
@@ -220,6 +211,13 @@ class Subjects:
         """Beside `apps/web`, a bare `scripts/` most likely means the one in there."""
         deeper = [other for other in modules if "/" in other]
         return "/" not in name and any(f"{other}/{name}" in self._layout.folders for other in deeper)
+
+
+def _widened_to(alike: str, modules: list[str]) -> list[str]:
+    """A text may name one place, such as a sample that shows its point, and read like the files of another."""
+    if not alike or not modules or any(holds(alike, module) or holds(module, alike) for module in modules):
+        return modules
+    return [*modules, alike]
 
 
 def _is_about_trials(item: ForeignMemory) -> bool:

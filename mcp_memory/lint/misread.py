@@ -28,6 +28,8 @@ def misread(checkout: Checkout) -> Iterator[Fault]:
 
 
 def _is_shared_by_a_link(checkout: Checkout, rule: Rule) -> bool:
+    if rule.file.path == rule.file.real:
+        return False
     return any(other.file.path == rule.file.real and other.dialect is not rule.dialect for other in checkout.rules)
 
 

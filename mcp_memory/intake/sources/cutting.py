@@ -22,7 +22,7 @@ _MANY_LESSONS = re.compile(r"\b(?:problem|issue|error|mistake|lesson)s\b")
 _MARKER = re.compile(r"\A\s*[-*+] +")
 _BOLD_START = re.compile(r"\*\*((?:(?!\*\*).){25,})\*\*", re.DOTALL)
 _SENTENCE_END = re.compile(r"(?<=[\w`)]{2}[.!?])\s|。|\n\s*(?:\n|[-*] |```)")
-_NUMBERING = re.compile(r"\A\d{1,3}[.)] +")
+NUMBERING = re.compile(r"\A\d{1,3}[.)] +")
 _TICKET = re.compile(r"\W*[A-Z]{2,}-\d+\b")
 _LEADING_DAY = re.compile(r"\A\W*\d{4}-\d\d-\d\d[^\w`]*")
 _NO_CONTENT = re.compile(r"(?m)^(?:#{1,6} .*|[^\w\n]*(?:\[[^\]\n]*\](?:\([^)\n]*\))?|_\(.*\)_)[^\w\n]*)$")
@@ -109,7 +109,7 @@ def _packed(page: SourcePage, section: PageSection, title: str) -> Iterator[Fore
 
 def below(page: SourcePage, title: str, heading: str) -> str:
     """A section's title. Where both do not fit, the subject gives way to the section's own heading."""
-    heading = _NUMBERING.sub("", heading)
+    heading = NUMBERING.sub("", heading)
     room = max(TITLE_CHARS - len(heading) - len(": "), _CONTEXT_CHARS // 2)
     if len(title) > room and title == page.value("description"):
         title = page.top.heading or spoken(page.value("title", "name")) or title
@@ -139,7 +139,7 @@ def collection(page: SourcePage, title: str) -> Iterator[ForeignMemory]:
 
 def _lessons(page: SourcePage, section: PageSection, context: str, day: str | None) -> Iterator[ForeignMemory]:
     day = day_in(section.heading) or day
-    heading = "" if section is page.top else _NUMBERING.sub("", section.heading)
+    heading = "" if section is page.top else NUMBERING.sub("", section.heading)
     if not bare(heading):
         heading = ""
     title = ": ".join(filter(None, (context, heading)))
@@ -163,7 +163,7 @@ def _is_one_account(page: SourcePage, section: PageSection) -> bool:
         return False
     if _opens_a_story(page, section) and len(page.text(section.body_start, section.stop)) <= BODY_CHARS:
         return True
-    if _MANY_LESSONS.search(bare(section.heading)) and all(_NUMBERING.match(one.heading) for one in section.children):
+    if _MANY_LESSONS.search(bare(section.heading)) and all(NUMBERING.match(one.heading) for one in section.children):
         return False
     words = len(bare(section.heading).split())
     words_below = statistics.median(len(bare(child.heading).split()) for child in section.children)
@@ -231,7 +231,7 @@ def _is_a_category(section: PageSection) -> bool:
 def _each_entry(page: SourcePage, entries: list[running_list.ListEntry], context: str) -> Iterator[ForeignMemory]:
     for entry in running_list.with_short_neighbours_joined(page, entries):
         text = _LEADING_DAY.sub("", page.text(entry.start, entry.stop))
-        opening = first_sentence(_NUMBERING.sub("", text)).rstrip(":")
+        opening = first_sentence(NUMBERING.sub("", text)).rstrip(":")
         is_one_block = len(page.blocks(entry.start, entry.stop)) == 1
         for item in fitted(page, entry.start, entry.stop, ": ".join(filter(None, (context, opening)))):
             body = _without_its_bullet(item.body) if is_one_block else item.body

@@ -4,15 +4,13 @@ import re
 from collections.abc import Iterator
 
 from mcp_memory.intake.sources import cutting, wording
-from mcp_memory.intake.sources.page import PageSection, SourcePage, bare
+from mcp_memory.intake.sources.page import HEADING_LINE, PageSection, SourcePage, bare
 from mcp_memory.intake.sources.record import ForeignMemory, day_in
 
 _NAME = re.compile(r"(?i)decisions?[-_]?log|decisions")
 _UNTITLED = re.compile(r"(?i)\W*decision(?: \(\w+\))?\W*")
 _TITLED = re.compile(r"(?i)\A\W*decision\b[ \d]*[:\u2013\u2014-]\s*")
 _STAMP = re.compile(r"\A[\s*-]*\[?\d{4}-\d\d-\d\d(?:[ T]\d\d:\d\d(?::\d\d)?)?\]?[\s:\u2013\u2014-]*")
-_NUMBER = re.compile(r"\A\d{1,3}[.)] +")
-_HEADING = re.compile(r"(?m)^#{1,6} .*")
 _WEIGHING = re.compile(r"\b(?:alternatives?|options|trade offs|pros|considered|notes)\b")
 _LINES_ABOVE = 10
 
@@ -30,7 +28,7 @@ def read(page: SourcePage, title: str) -> Iterator[ForeignMemory]:
     yield from cutting.fitted(page, page.top.body_start, starts[0], title)
     for section, start, stop in zip(openers, starts, [*starts[1:], page.top.stop], strict=True):
         heading = "" if _UNTITLED.fullmatch(section.heading) else section.heading
-        text = _HEADING.sub("", page.text(section.body_start if heading else start, stop)).strip()
+        text = HEADING_LINE.sub("", page.text(section.body_start if heading else start, stop)).strip()
         name = _name_in(heading) or _name_in(text)
         if name:
             day = day_in(heading or text.partition("\n")[0])
@@ -39,7 +37,7 @@ def read(page: SourcePage, title: str) -> Iterator[ForeignMemory]:
 
 def _name_in(text: str) -> str:
     """Empty if it holds only a time or a number."""
-    text = _NUMBER.sub("", _TITLED.sub("", _STAMP.sub("", text)))
+    text = cutting.NUMBERING.sub("", _TITLED.sub("", _STAMP.sub("", text)))
     names = (cutting.first_sentence(text), *text.split("\n"))
     return next(filter(bare, names), "")
 
@@ -50,7 +48,7 @@ def _titled(page: SourcePage, group: PageSection, title: str) -> Iterator[Foreig
     if group is not page.top or any(line.startswith(("|", "- ", "* ")) for line in own_lines):
         yield from cutting.fitted(page, group.body_start, group.own_stop, title)
     for section in group.children:
-        name = _TITLED.sub("", _NUMBER.sub("", section.heading))
+        name = _TITLED.sub("", cutting.NUMBERING.sub("", section.heading))
         if section.children and not cutting.is_one_lesson(page, section) and not _decides(page, section):
             yield from _titled(page, section, name)
             continue

@@ -63,17 +63,17 @@ def _read(file: SourceFile) -> Iterator[Found]:
 def _by_genre(file: SourceFile, page: SourcePage) -> Iterator[Found]:
     genre = genre_of(file.path or file.location) or _genre_by_content(page)
     title = page.value("title") or page.top.heading or spoken(file.stem)
-    is_a_record = work_records.is_one(file, page, is_any_day_a_sign=True)
-    finds_a_cause = work_records.finds_a_cause(file)
+    is_in_a_bank = genre == Genre.MEMORY_BANK
+    is_a_record = is_in_a_bank and work_records.is_one(file, page, is_any_day_a_sign=True)
     if file.siblings and _SCAFFOLD.fullmatch(file.stem):
         yield Omission("It is an index or a template.")
-    elif file.siblings and genre == Genre.MEMORY_BANK and _is_passing_state(file, page):
+    elif file.siblings and is_in_a_bank and _is_passing_state(file, page):
         yield Omission("It tells of work in progress, which soon changes.")
     elif genre != Genre.DECISION and decision_log.is_one(file.stem, page):
         yield from map(_decision, decision_log.read(page, title))
-    elif genre == Genre.MEMORY_BANK and (is_a_record or work_records.day_in_its_name(file)) and finds_a_cause:
+    elif is_in_a_bank and (is_a_record or work_records.day_in_its_name(file)) and work_records.finds_a_cause(file):
         yield from _write_up(file, page, Genre.SOLUTION, title)
-    elif genre == Genre.MEMORY_BANK and is_a_record:
+    elif is_a_record:
         yield from work_records.read(file, page, title)
     elif genre == Genre.DECISION and _is_the_stock_record(page, title):
         yield Omission("It is the first record that adr-tools writes in every project.")
@@ -140,7 +140,7 @@ def _lesson(item: ForeignMemory) -> Found:
 
 def _write_up(file: SourceFile, page: SourcePage, genre: Genre, title: str) -> Iterator[Found]:
     body = page.text(page.top.body_start, page.top.stop)
-    opening = "\n".join(page.text(0, len(page.lines)).split("\n")[:_OPENING_LINES])
+    opening = page.opening(_OPENING_LINES)
     if state := _retired_as(page):
         yield Omission(f"It is {state}.")
         return

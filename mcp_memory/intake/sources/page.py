@@ -17,6 +17,7 @@ from mcp_memory.rules import markdown
 from mcp_memory.text import frontmatter
 from mcp_memory.tuples import NamedTuple
 
+HEADING_LINE = re.compile(r"(?m)^#{1,6} .*")
 # A key and its value, for frontmatter that is not YAML: agents seldom quote a colon.
 _LOOSE_FIELD = re.compile(r"(?m)^ *([\w-]+): *(?:[>|]-?)?(.*(?:\n +(?![\w-]+:).+)*)")
 _HAS_A_NUMBER_SIGN = re.compile(r"\w.* #\w")
@@ -116,6 +117,9 @@ class SourcePage:
     def text(self, start: int, stop: int) -> str:
         text = "\n".join(self.lines[start:stop]).strip("\n")
         return _RULER.sub("", _BLANK_LINES.sub("\n\n", text)).rstrip()
+
+    def opening(self, lines: int) -> str:
+        return "\n".join(self.text(0, len(self.lines)).split("\n")[:lines])
 
     def prose(self) -> str:
         """The whole text, with empty lines in place of its blocks of code."""

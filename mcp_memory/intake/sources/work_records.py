@@ -51,7 +51,7 @@ def day_in_its_name(file: SourceFile) -> str | None:
 
 
 def read(file: SourceFile, page: SourcePage, title: str) -> Iterator[Found]:
-    opening = "\n".join(page.text(0, len(page.lines)).split("\n")[:_OPENING_LINES])
+    opening = page.opening(_OPENING_LINES)
     day = day_in_its_name(file) or day_in(" ".join([*page.values("date"), *_STATED_DAY.findall(opening)]))
     day = day or _last_day_of_progress(page)
     if day:
