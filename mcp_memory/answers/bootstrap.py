@@ -34,6 +34,7 @@ def bootstrap(workspace: Workspace, viewer: Viewer, target: Target, may_record: 
     fixes = wording.fitted(map(_fix_item, history.fixes), len(history.fixes), wording.FIX_CHARS)
     prohibitions = _portion(_prohibitions(workspace, sentences), done, wording.PROHIBITION_CHARS)
     pairs = _portion(_pairs(sentences), done, wording.PAIR_CHARS)
+    guessed = _guessed_scopes(viewer, target) if may_record else 0
     unrecorded = None
     if not may_record:
         unrecorded = "this server is read-only"
@@ -45,9 +46,24 @@ def bootstrap(workspace: Workspace, viewer: Viewer, target: Target, may_record: 
         except (OSError, NotSaved):
             unrecorded = "the local store cannot be written"
     handover = wording.Handover(
-        folder, fixes, prohibitions, pairs, history.below, history.limits, history.is_read, may_record, unrecorded
+        folder,
+        fixes,
+        prohibitions,
+        pairs,
+        history.below,
+        history.limits,
+        history.is_read,
+        may_record,
+        unrecorded,
+        guessed,
     )
     return wording.render(handover)
+
+
+def _guessed_scopes(viewer: Viewer, target: Target) -> int:
+    """In any folder, since a wrong guess may have put this folder's note in another."""
+    waiting = viewer.guessed_scopes([target])
+    return len(waiting.here) + waiting.elsewhere.total()
 
 
 def _folder_of(workspace: Workspace, target: Target) -> str:

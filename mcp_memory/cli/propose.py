@@ -23,6 +23,7 @@ from mcp_memory.repo.repo import Repo
 @click.option("--evidence", multiple=True, metavar="PATH[:LINES]", help="Code that shows it; may be repeated.")
 @click.option("--supersedes", metavar="ID", help="The note that it replaces.")
 @click.option("--closes", metavar="ID", help="The note that it retires.")
+@click.option("--rescopes", multiple=True, metavar="ID", help="An imported note to give --scope; may be repeated.")
 @click.option("--violates", metavar="REF", help="The rule that was broken.")
 @click.option("--expires", metavar="DAY", help="Hide it after this day.")
 @click.option("--privacy", type=choice(Privacy), default="team", help="Who may see it. Default: team.")

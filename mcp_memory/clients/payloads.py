@@ -98,7 +98,7 @@ def _is_a_proposal(tool: str, given: Json) -> bool:
 
 
 def _proposes_a_lesson(tool: str, given: Json) -> bool:
-    return _is_a_proposal(tool, given) and given.get("kind") not in (Kind.LOG, Kind.TASK)
+    return _is_a_proposal(tool, given) and given.get("kind") not in (Kind.LOG, Kind.TASK) and not given.get("rescopes")
 
 
 def without_asking(answer: Answer, why: str = "This client cannot ask from a hook") -> Answer:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from mcp_memory.errors import Problem
-from mcp_memory.notes.record import Note, Place, Privacy, Review
+from mcp_memory.notes.record import Kind, Note, Origin, Place, Privacy, Review
 from mcp_memory.repo.scope import Scope
 from mcp_memory.rules.record import Passage, RuleFile
 from mcp_memory.tuples import NamedTuple
@@ -64,6 +64,20 @@ class NoteEntry(NamedTuple):
     @property
     def is_reviewed(self) -> bool:
         return self.review == Review.REVIEWED
+
+    @property
+    def is_a_local_proposal(self) -> bool:
+        """Nobody has approved it, and it is not in the working tree."""
+        return self.place == Place.LOCAL and self.review == Review.UNREVIEWED
+
+    @property
+    def is_a_waiting_import(self) -> bool:
+        return self.is_a_local_proposal and self.note.source.origin == Origin.IMPORT
+
+    @property
+    def has_a_guessed_scope(self) -> bool:
+        """A taste holds everywhere, which is no guess."""
+        return self.is_a_waiting_import and not self.note.scope_by and self.note.kind != Kind.PREFERENCE
 
     @property
     def written_order(self) -> tuple[str, str, int]:

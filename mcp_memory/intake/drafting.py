@@ -1,5 +1,6 @@
 """From an agent's arguments to a well-formed note. Nothing is written here."""
 
+import os
 import re
 from collections.abc import Sequence
 
@@ -12,7 +13,7 @@ from mcp_memory.notes.record import MAX_BODY_CHARS, Kind, Note, Origin, Priority
 from mcp_memory.repo import paths
 from mcp_memory.repo.globs import note_scope
 from mcp_memory.repo.repo import Repo
-from mcp_memory.repo.scope import Target, match
+from mcp_memory.repo.scope import Scope, Target, match
 from mcp_memory.text.characters import REPLACEMENT
 from mcp_memory.text.dates import add_days, day_argument
 from mcp_memory.workspace import Workspace
@@ -142,6 +143,18 @@ def _scope(workspace: Workspace, target: Target, given: Sequence[str] | None) ->
 
 def default_scope(workspace: Workspace, target: Target) -> str:
     return paths.module_of(workspace.repo, target, workspace.index.has_rules_based_in)
+
+
+def without_files(repo: Repo, entries: Sequence[str]) -> list[str]:
+    """The entries of a scope that cover no file."""
+    # The disk is asked first, since git lists no ignored file and no empty folder.
+    unseen = [entry for entry in entries if not os.path.lexists(repo.absolute(entry))]
+    return [entry for entry in unseen if not _covers_a_file(repo, note_scope([entry]))]
+
+
+def _covers_a_file(repo: Repo, scope: Scope) -> bool:
+    ignore_case = repo.ignore_case
+    return any(match(scope, Target(file, ignore_case=ignore_case)) for file in repo.tree.files())
 
 
 def scope_entries(repo: Repo, given: Sequence[str]) -> tuple[str, ...]:

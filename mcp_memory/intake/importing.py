@@ -159,7 +159,7 @@ class _Import:
 
     def _withdraw(self, source: str, entry: NoteEntry) -> Imported:
         reason = "Its source no longer says this. Archive the note if it no longer holds."
-        if reimport.is_a_proposal(entry):
+        if entry.is_a_local_proposal:
             reason = "Its source no longer says this, so the proposal is archived."
             if not self._dry_run:
                 reimport.archive(self._workspace, entry, "its source no longer says this")
@@ -184,7 +184,7 @@ class _Import:
             if not self._dry_run:
                 journaling.log(self._workspace, note)
             return _result(ImportOutcome.LOGGED, note)
-        makes_room = any(map(reimport.is_a_proposal, pending.replaces))
+        makes_room = any(entry.is_a_local_proposal for entry in pending.replaces)
         if self._room <= 0 and not makes_room:
             limit = proposals.MAX_WAITING
             raise Refusal(f"Near the limit of {limit} waiting proposals. Review some, then import again.")
@@ -200,7 +200,7 @@ class _Import:
     def _replace(self, note: Note, old: list[NoteEntry]) -> Imported:
         if not self._dry_run:
             reimport.replace(self._workspace, note, old)
-        when = "" if all(map(reimport.is_a_proposal, old)) else ", once approved"
+        when = "" if all(entry.is_a_local_proposal for entry in old) else ", once approved"
         reason = f"Replaces {', '.join(entry.id for entry in old)}{when}."
         return _result(ImportOutcome.NEW, note)._replace(reason=reason)
 
@@ -229,6 +229,7 @@ class _Import:
             proposal = proposal._replace(privacy=Privacy.PERSONAL)
         note = drafting.draft(self._workspace, paths.resolve(repo, scope[0]), proposal)
         note = note._replace(id=pending.id, source=Source(Origin.IMPORT, imported_from=file.source))
+        note = reimport.with_chosen_scope(note, pending.replaces)
         if item.kind == Kind.LOG and item.day:
             note = note._replace(created=item.day)
         admitted, changes = admission.admit(repo, note, self._names)

@@ -7,7 +7,7 @@ from mcp_memory.intake.admission import admit
 from mcp_memory.intake.drafting import draft
 from mcp_memory.intake.receipt import Outcome, Proposal, Receipt
 from mcp_memory.notes.ids import is_id
-from mcp_memory.notes.record import Kind, Note, Origin, Place, Review, Setter, Status
+from mcp_memory.notes.record import Kind, Note, Origin, Place, Setter, Status
 from mcp_memory.repo.globs import note_scope
 from mcp_memory.repo.scope import Target, covers, with_new_names
 from mcp_memory.search import lookup
@@ -115,7 +115,7 @@ class _Intake:
             self._workspace.activity.confirmed(known.id, self._workspace.today)
             # A task that is recorded again is still open.
             is_later = known.note.expires and again.expires and again.expires > known.note.expires
-            if is_later and _is_a_local_proposal(known):
+            if is_later and known.is_a_local_proposal:
                 self._update(known, self._as_written(known)._replace(expires=again.expires))
         return self._receipt_for(known, Outcome.DUPLICATE)
 
@@ -170,13 +170,9 @@ class _Intake:
         return Receipt(entry.id, outcome, entry.note.scope, kept, entry.place)
 
 
-def _is_a_local_proposal(entry: NoteEntry) -> bool:
-    return entry.place == Place.LOCAL and entry.review == Review.UNREVIEWED
-
-
 def _may_retire(note: Note, old: NoteEntry) -> bool:
     """Only a local proposal that nobody has approved, and that lies within the caller's scope."""
     is_within = all(covers(note_scope(note.scope), pattern) for pattern in old.scope)
     # A more private note would hide the lesson, or put its own text where more can read it.
     is_as_open = note.privacy.is_shareable or note.privacy.strictness <= old.note.privacy.strictness
-    return _is_a_local_proposal(old) and is_within and is_as_open
+    return old.is_a_local_proposal and is_within and is_as_open

@@ -23,6 +23,7 @@ class Proposal(NamedTuple):
     stated_by_user: bool = False
     client: str | None = None
     cwd: str | None = None  # where its author works, from which evidence may be cited
+    rescopes: Sequence[str] = ()
 
 
 class Outcome(StrEnum):
@@ -74,6 +75,12 @@ class Receipt(NamedTuple):
     admission: Admission = Admission()
     hidden_as: Privacy | None = None  # set if its author's own searches will not show it
     whole_files: Sequence[WholeFile] = ()
+
+
+class Rescoped(NamedTuple):
+    moved: list[str]  # ids
+    confirmed: list[str]  # of those that had this scope already
+    scope: tuple[str, ...]
 
 
 class ImportKind(StrEnum):

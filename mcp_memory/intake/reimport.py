@@ -11,7 +11,7 @@ from mcp_memory.intake.duplicates import runs_of_sentences
 from mcp_memory.intake.similarity import Likeness, compare, gist
 from mcp_memory.intake.sources.record import ForeignMemory, SourceFile
 from mcp_memory.notes.ids import derived_id
-from mcp_memory.notes.record import Note, Origin, Place, Review, Setter, Status
+from mcp_memory.notes.record import Note, Origin, Place, Setter, Status
 from mcp_memory.workspace import Workspace
 
 _SAME_TEXT = 0.6
@@ -156,7 +156,8 @@ def _words(text: str) -> set[str]:
 
 def replace(workspace: Workspace, note: Note, old: list[NoteEntry]) -> None:
     """What a person has approved stays until they approve its successor."""
-    inherited = [old_id for entry in old if is_a_proposal(entry) for old_id in entry.note.supersedes]
+    proposals = [entry for entry in old if entry.is_a_local_proposal]
+    inherited = [old_id for entry in proposals for old_id in entry.note.supersedes]
     note = note._replace(supersedes=tuple(dict.fromkeys([*(entry.id for entry in old), *inherited])))
     with workspace.writing():
         try:
@@ -164,12 +165,17 @@ def replace(workspace: Workspace, note: Note, old: list[NoteEntry]) -> None:
         except Unreadable as error:
             raise WrongCall(f"Not saved: the note {error}.") from None
         workspace.store.add(Place.LOCAL, note)
-        for entry in filter(is_a_proposal, old):
+        for entry in proposals:
             archive(workspace, entry, f"superseded by {note.id}")
 
 
-def is_a_proposal(entry: NoteEntry) -> bool:
-    return entry.place == Place.LOCAL and entry.review == Review.UNREVIEWED
+def with_chosen_scope(note: Note, old: list[NoteEntry]) -> Note:
+    """A scope that an agent or a person has chosen outlasts an edit to the source."""
+    for entry in old:
+        if entry.note.scope_by:
+            chosen = entry.note
+            return note._replace(scope=chosen.scope, scope_by=chosen.scope_by, scope_reason=chosen.scope_reason)
+    return note
 
 
 def archive(workspace: Workspace, entry: NoteEntry, reason: str) -> None:

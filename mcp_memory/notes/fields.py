@@ -133,6 +133,8 @@ FRONTMATTER = (
     Field("title", screening=Screening.PROSE),
     _choice("kind", Kind),
     Field("scope", _Scope, _A_SCOPE, journal_key="scope"),
+    Field("scope_by"),
+    Field("scope_reason", screening=Screening.PROSE),
     Field("symptom", screening=Screening.PROSE, journal_key="symptom"),
     _choice("status", Status, journal_key="status"),
     Field("reason", screening=Screening.PROSE, journal_key="reason"),

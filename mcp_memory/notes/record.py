@@ -104,6 +104,13 @@ class Setter(StrEnum):
     SUCCESSOR = "successor"
 
 
+class Scoper(StrEnum):
+    """Who chose the scope of an imported note, in place of the import's guess."""
+
+    AGENT = "agent"
+    PERSON = "person"
+
+
 _STRICTNESS = {privacy: level for level, privacy in enumerate(Privacy)}
 _DAYS_TO_REVIEW = {Priority.P1: 90, Priority.P2: 30}
 _STATUS_OF = {Setter.TIDY: Status.STALE, Setter.SUCCESSOR: Status.ARCHIVED}
@@ -179,6 +186,8 @@ class Note(NamedTuple):
     violates: str | None = None
     reason: str | None = None  # why it has its status: rejected, archived, stale or quarantined
     status_by: str | None = None  # a `Setter`; one that a later version adds must not withhold the note
+    scope_by: str | None = None  # a `Scoper`
+    scope_reason: str | None = None
 
     def is_marked_as_conflicting(self, other: "Note") -> bool:
         """Only the later of two proposals records the other."""

@@ -3,8 +3,9 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
-from mcp_memory.replies import blocks
+from mcp_memory.replies import blocks, scope_check
 from mcp_memory.text.characters import one_line
+from mcp_memory.text.plurals import counted
 from mcp_memory.tuples import NamedTuple
 
 MAX_CHARS = 16_000  # what the parts below come to at most
@@ -58,6 +59,7 @@ class Handover(NamedTuple):
     is_history_read: bool
     may_propose: bool
     unrecorded: str | None  # why the next run will not continue from here
+    guessed_scopes: int  # how many imported notes wait for the agent to check theirs
 
 
 def fitted(items: Iterable[Item], count: int, max_chars: int) -> Portion:
@@ -95,6 +97,7 @@ def render(handover: Handover) -> str:
     folder = _path(handover.folder) or "the repository's root"
     saving = _PROPOSE if handover.may_propose else _TELL
     sections = [
+        _imported(handover.guessed_scopes),
         _section(_FIXES.format(saving=saving), handover.fixes),
         _section(_PROHIBITIONS, handover.prohibitions),
         _section(_PAIRS, handover.pairs),
@@ -103,6 +106,12 @@ def render(handover: Handover) -> str:
     if not any(sections):
         opening = f"Nothing new to hand over for {folder}."
     return blocks.paragraphs(opening, *sections, "\n".join(_closing(handover)))
+
+
+def _imported(count: int) -> str:
+    if not count:
+        return ""
+    return f"IMPORTED. Import has only guessed the scope of {counted(count, 'note')}. {scope_check.INVITATION}"
 
 
 def _section(request: str, portion: Portion) -> str:

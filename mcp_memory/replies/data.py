@@ -19,6 +19,7 @@ def note(entry: NoteEntry) -> Json:
         "title": note.title,
         "kind": note.kind,
         "scope": note.scope,
+        "scope_by": note.scope_by,
         "symptom": note.symptom,
         "status": note.status,
         "reason": note.reason,

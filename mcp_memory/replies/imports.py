@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from mcp_memory.intake.receipt import Imported, ImportOutcome, ImportUnit
+from mcp_memory.replies.scope_check import INVITATION
 from mcp_memory.text.characters import one_line, spelled_out
 
 _COLUMN = 8
@@ -13,13 +14,19 @@ _HEADINGS = {
     ImportUnit.ENTRY: "Journal entries",
     ImportUnit.NOTE: "Notes",
 }
+_NEXT_STEPS = (
+    "",
+    "Their scopes are guesses. To have your agent check them, send it the MCP prompt `bootstrap`, or these words:",
+    f"  {INVITATION}",
+    "Then go through the proposed notes with `mcp-memory review`.",
+)
 
 
 def of_notes(results: list[Imported], dry_run: bool) -> str:
     totals = [_total(results, unit, dry_run) for unit in _HEADINGS if _has(results, unit) or unit == ImportUnit.NOTE]
     is_proposed = any(one.outcome == ImportOutcome.NEW for one in results)
     if is_proposed and not dry_run:
-        totals.append("Go through the proposed notes with `mcp-memory review`.")
+        totals += _NEXT_STEPS
     return _with_details(results, totals)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from mcp_memory.intake.receipt import Like, Outcome, Receipt
+from mcp_memory.intake.receipt import Like, Outcome, Receipt, Rescoped
 from mcp_memory.notes.record import Place
 from mcp_memory.text.characters import one_line
 
@@ -38,6 +38,11 @@ def as_data(receipt: Receipt) -> dict[str, Any]:
         "remarks": list(_remarks(receipt)),
         "text": render(receipt),
     }
+
+
+def of_rescoping(done: Rescoped) -> dict[str, Any]:
+    lines = [f"Settled: {len(done.moved)} moved, {len(done.confirmed)} confirmed.", f"Scope: {', '.join(done.scope)}"]
+    return {"outcome": "rescoped", **done._asdict(), "text": "\n".join(map(one_line, lines))}
 
 
 def _remarks(receipt: Receipt) -> Iterator[str]:

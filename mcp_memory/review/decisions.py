@@ -7,7 +7,19 @@ from mcp_memory.intake.drafting import default_expiry, scope_entries
 from mcp_memory.intake.receipt import WholeFile
 from mcp_memory.notes.decision import Verb
 from mcp_memory.notes.digests import approval_digest, review_state
-from mcp_memory.notes.record import Approval, Kind, Note, Origin, Place, Priority, Privacy, Review, Setter, Status
+from mcp_memory.notes.record import (
+    Approval,
+    Kind,
+    Note,
+    Origin,
+    Place,
+    Priority,
+    Privacy,
+    Review,
+    Scoper,
+    Setter,
+    Status,
+)
 from mcp_memory.notes.renewals import with_renewed_fields
 from mcp_memory.repo.repo import MEMORY_FOLDER, Repo
 from mcp_memory.review import citations, records
@@ -205,7 +217,7 @@ def _changed(repo: Repo, note: Note, changes: Changes) -> Note:
     if changes.symptom is not None:
         note = note._replace(symptom=changes.symptom or None)
     if changes.scope:
-        note = note._replace(scope=scope_entries(repo, changes.scope))
+        note = _with_scope(note, scope_entries(repo, changes.scope))
     if changes.evidence is not None:
         note = note._replace(evidence=citations.given(repo, changes.evidence))
     if not note.title or not note.body:
@@ -215,6 +227,13 @@ def _changed(repo: Repo, note: Note, changes: Changes) -> Note:
         priority=Priority(changes.priority or note.priority),
         privacy=Privacy(changes.privacy or note.privacy),
     )
+
+
+def _with_scope(note: Note, scope: tuple[str, ...]) -> Note:
+    """An imported note says whose choice it is, so that neither an agent nor the next import changes it."""
+    if note.source.origin == Origin.IMPORT and scope != note.scope:
+        note = note._replace(scope_by=Scoper.PERSON, scope_reason=None)
+    return note._replace(scope=scope)
 
 
 def _signed(workspace: Workspace, note: Note) -> Note:

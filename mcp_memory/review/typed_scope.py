@@ -4,10 +4,9 @@ import os
 from collections.abc import Callable, Iterator
 
 from mcp_memory.errors import WrongCall
-from mcp_memory.intake.drafting import MAX_ENTRIES, scope_entries
-from mcp_memory.repo.globs import note_scope
+from mcp_memory.intake.drafting import MAX_ENTRIES, scope_entries, without_files
 from mcp_memory.repo.repo import Repo
-from mcp_memory.repo.scope import Target, match, parent
+from mcp_memory.repo.scope import parent
 from mcp_memory.review import records
 from mcp_memory.tuples import NamedTuple
 from mcp_memory.workspace import Workspace
@@ -38,8 +37,7 @@ def read(workspace: Workspace, note_id: str, text: str) -> TypedScope:
     if len(typed) > MAX_ENTRIES:
         raise WrongCall(f"A scope has a limit of {MAX_ENTRIES} entries. Give fewer.")
     entries = scope_entries(repo, typed)
-    files = repo.tree.files()
-    return TypedScope(entries, [entry for entry in entries if not _matches(repo, entry, files)])
+    return TypedScope(entries, without_files(repo, entries))
 
 
 def _entries(line: str, is_one_entry: Callable[[str], bool]) -> Iterator[str]:
@@ -70,12 +68,3 @@ def _has_commas_on_disk(repo: Repo, candidate: str) -> bool:
     if "*" in path:
         path = parent(path.partition("*")[0])
     return path.count(",") == candidate.count(",") and os.path.lexists(repo.absolute(path))
-
-
-def _matches(repo: Repo, entry: str, files: list[str]) -> bool:
-    # The disk is asked too, since git lists no ignored file and no empty folder.
-    if os.path.lexists(repo.absolute(entry)):
-        return True
-    scope = note_scope([entry])
-    ignore_case = repo.ignore_case
-    return any(match(scope, Target(file, ignore_case=ignore_case)) for file in files)

@@ -14,6 +14,7 @@ class Where(StrEnum):
     RULES = "rules"
     NOTES = "notes"
     JOURNAL = "journal"
+    IMPORTED = "imported"  # the notes whose scopes import has guessed, and nobody has checked
 
 
 class Filter(NamedTuple):
@@ -39,8 +40,13 @@ class Filter(NamedTuple):
         return self.source == Where.JOURNAL
 
     def keeps(self, entry: NoteEntry) -> bool:
-        own_source = Where.JOURNAL if entry.is_logged else Where.NOTES
-        if self.source not in (Where.ALL, own_source) or self.kind not in (None, entry.note.kind):
+        if not self._is_from_the_source(entry) or self.kind not in (None, entry.note.kind):
             return False
         day = entry.note.day
         return (self.since or day) <= day <= (self.until or day)
+
+    def _is_from_the_source(self, entry: NoteEntry) -> bool:
+        if self.source == Where.IMPORTED:
+            return entry.has_a_guessed_scope
+        own_source = Where.JOURNAL if entry.is_logged else Where.NOTES
+        return self.source in (Where.ALL, own_source)

@@ -103,10 +103,15 @@ class Viewer:
     # In any scope. Of a memory outside the target's, these give the scope or a count, and nothing else.
 
     def open_tasks(self, target: Target) -> ByScope:
-        return self._by_scope(self._workspace.index.tasks(), target)
+        return self._by_scope(self._workspace.index.tasks(), [target])
 
     def journal_since(self, day: str, target: Target) -> ByScope:
-        return self._by_scope(self._workspace.index.journal_since(day), target)
+        return self._by_scope(self._workspace.index.journal_since(day), [target])
+
+    def guessed_scopes(self, targets: Sequence[Target]) -> ByScope:
+        waiting = self._workspace.index.undecided()
+        guessed = [entry for entry in waiting.notes if entry.has_a_guessed_scope]
+        return self._by_scope(waiting._replace(notes=guessed), targets)
 
     def waiting_count(self) -> int:
         return sum(record.entry.note.kind != Kind.TASK for record in self._readable(self._workspace.index.undecided()))
@@ -141,8 +146,8 @@ class Viewer:
         selection = self._workspace.index.notes_with_symptom(text, is_in_it, normalised)
         return self.elsewhere(selection, targets, lambda _: True)
 
-    def _by_scope(self, selection: Selection, target: Target) -> ByScope:
-        reach = self._note_reach([target])
+    def _by_scope(self, selection: Selection, targets: Sequence[Target]) -> ByScope:
+        reach = self._note_reach(targets)
         found = ByScope([], Counter())
         for record in self._readable(selection):
             if reach.covers(record.entry.scope):

@@ -47,7 +47,7 @@ class SearchArguments(_Arguments):
     active_file: _ActiveFile
     query: str = Field("", description="A question, keywords or pasted error. Empty: all that applies.")
     other_files: _Paths = Field([], description="More files of the same task.")
-    source: Where = Where.ALL
+    source: Where = Field(Where.ALL, description="imported: notes whose scope is still to be checked.")
     kind: Kind | None = Field(None, description="Only notes of this kind.")
     since: str | None = Field(None, description="YYYY-MM-DD; notes and journal only.")
     until: str | None = Field(None, description="YYYY-MM-DD")
@@ -75,6 +75,7 @@ class ProposeArguments(_Arguments):
     evidence: _Paths = Field([], description="Code that shows it, as path or path:10-20.")
     supersedes: str | None = Field(None, description="Id of the note that this replaces.")
     closes: str | None = Field(None, description="Id of a finished task or wrong note; body is the reason.")
+    rescopes: _Paths = Field([], description="Ids of imported notes to give this scope; body is the reason.")
     violates: str | None = Field(None, description="With kind violation: the reference of the broken rule.")
     expires: str | None = Field(None, description="YYYY-MM-DD")
     privacy: Privacy = Privacy.TEAM

@@ -3,6 +3,7 @@
 Every title, body, symptom, reason and file name is a word of its own, known only to the files that may be told it.
 """
 
+import os
 import random
 import re
 
@@ -51,6 +52,8 @@ class Store:
             for add in (self.any_note, self.any_note, self.task, self.logged, self.broken, self.twins, self.rejected):
                 add(scope, files, self.any_privacy())
             self.note(scope, files, self.any_privacy(), closes=wide)
+            self.imported(scope, files, self.any_privacy())
+        self.imported(folder or ".", below, "public", "candidate")
         self.note(folder or ".", below, "sensitive", closes=wide)
         self.twins(folder or ".", below, "public", "quarantined")
         self.made_private(folder or ".")
@@ -78,6 +81,12 @@ class Store:
         relation = self.rng.choice(["links", "conflicts", "supersedes"])
         related = self.rng.sample(self.ids, min(2, len(self.ids)))
         self.note(scope, files, privacy, self.rng.choice(list(Status)).value, **{relation: related})
+
+    def imported(self, scope, files, privacy, status=None):
+        status = status or self.rng.choice(["candidate", "candidate", "quarantined"])
+        source = {"origin": "import", "imported_from": self.secret(self.told(files, privacy, status))}
+        file = self.project.note_file(self.note(scope, files, privacy, status, source=source))
+        os.renames(file, self.project.local / file.relative_to(self.project.root / ".memory"))
 
     def task(self, scope, files, privacy):
         self.note(scope, files, privacy, self.rng.choice(["active", "active", "quarantined"]), kind="task")
@@ -141,7 +150,7 @@ class Caller:
         rng, size = self.rng, self.size()
         files = [file, *rng.sample(FILES, rng.choice([0, 0, 1]))]
         query = rng.choice(["", "shared topic", "lonely needle", "*", ERROR, rng.choice(list(self.store.allowed))])
-        options = {"source": rng.choice(["all", "all", "rules", "notes", "journal"]), **size}
+        options = {"source": rng.choice(["all", "all", "rules", "notes", "journal", "imported"]), **size}
         options |= {"kind": rng.choice([None] * 20 + list(Kind)), "include_inactive": rng.random() < 0.5}
         reply = self.agent.search(file, query, other_files=files[1:], **options)
         assert len(reply.text) <= size["max_chars"]
@@ -207,6 +216,7 @@ def test_nothing_leaks_from_any_one_note(project, limit):
     agent = Agent(project, max_privacy=Privacy(limit))
     store = Store(project, random.Random(0), limit, agent.clock.day())
     told = sum(check(store, ["a/y.ts"], agent.get(note, "a/y.ts").text, True) for note in store.ids)
+    assert check(store, ["a/y.ts"], agent.search("a/y.ts", source="imported", max_chars=50_000).text, False)
     for title, body in store.texts[:60]:
         reply = agent.propose("a/y.ts", title, body)
         check(store, ["a/y.ts"], reply.text.replace(title, ""), True)
