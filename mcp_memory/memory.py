@@ -97,6 +97,7 @@ class Memory:
         max_chars: int = 4000,
         offset: int = 0,
     ) -> "Reply":
+        from mcp_memory.answers import scope_check
         from mcp_memory.answers.search import count_if_unanswered, search
         from mcp_memory.search.filters import Filter, Where
         from mcp_memory.search.pointers import note_asks
@@ -114,6 +115,8 @@ class Memory:
             last_day = day_argument("until", until, workspace.today)
             wanted = Filter(Where(source), Kind(kind) if kind else None, first_day, last_day)
             viewer = self._viewer(workspace, include_inactive)
+            if wanted == Filter(Where.IMPORTED) and not query:
+                return scope_check.waiting(workspace, viewer, targets, self._counts_recalls, max_chars, offset)
             reply = search(workspace, viewer, targets, query, wanted, max_chars, offset)
             if self._counts_recalls and not offset:
                 note_asks(workspace, reply.elsewhere, target)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from mcp_memory.answers import pages, scope_check
+from mcp_memory.answers import pages
 from mcp_memory.answers.reply import Reply
 from mcp_memory.errors import Trouble
 from mcp_memory.replies import data
@@ -10,7 +10,7 @@ from mcp_memory.replies.brief import MAX_CHARS as BRIEF_CHARS
 from mcp_memory.replies.page import Layout
 from mcp_memory.repo.scope import Target
 from mcp_memory.search import finder
-from mcp_memory.search.filters import Filter, Where
+from mcp_memory.search.filters import Filter
 from mcp_memory.search.named_paths import view_with_named_paths
 from mcp_memory.search.shown import ShownNote
 from mcp_memory.search.visibility import Viewer
@@ -28,8 +28,6 @@ def search(
     max_chars: int,
     offset: int,
 ) -> Reply:
-    if wanted.source == Where.IMPORTED and not query:
-        return scope_check.waiting(workspace, viewer, targets, wanted, max_chars, offset)
     view = view_with_named_paths(workspace.repo, viewer, targets, query)
     found = finder.find(workspace, viewer, view, query, wanted)
     troubles = pages.troubles(workspace)

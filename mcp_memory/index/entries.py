@@ -76,8 +76,9 @@ class NoteEntry(NamedTuple):
 
     @property
     def has_a_guessed_scope(self) -> bool:
-        """A taste holds everywhere, which is no guess."""
-        return self.is_a_waiting_import and not self.note.scope_by and self.note.kind != Kind.PREFERENCE
+        """A taste holds everywhere, which is no guess. And import writes no glob, so that is a person's."""
+        is_chosen = self.note.scope_by or any(pattern.regex for pattern in self.scope)
+        return self.is_a_waiting_import and not is_chosen and self.note.kind != Kind.PREFERENCE
 
     @property
     def written_order(self) -> tuple[str, str, int]:

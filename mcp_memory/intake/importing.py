@@ -217,8 +217,10 @@ class _Import:
         cited = file.path if _is_a_write_up(pending.reading) else None
         scope = ["."] if item.kind == Kind.PREFERENCE else self._subjects.scope_of(item, cited)
         proposal = Proposal(item.title, item.body, item.kind, item.symptom, scope)
-        if item.day:
-            proposal = proposal._replace(title=pinned(item.title, item.day), body=pinned(item.body, item.day))
+        # In a document, "today" is as often the program's as the author's.
+        day = item.day if item.kind == Kind.LOG or not cited else None
+        if day:
+            proposal = proposal._replace(title=pinned(item.title, day), body=pinned(item.body, day))
         if cited:
             lines = ""
             if item.lines:
@@ -229,11 +231,11 @@ class _Import:
             proposal = proposal._replace(privacy=Privacy.PERSONAL)
         note = drafting.draft(self._workspace, paths.resolve(repo, scope[0]), proposal)
         note = note._replace(id=pending.id, source=Source(Origin.IMPORT, imported_from=file.source))
-        note = reimport.with_chosen_scope(note, pending.replaces)
+        note = reimport.as_successor(repo, note, pending.replaces)
         if item.kind == Kind.LOG and item.day:
             note = note._replace(created=item.day)
         admitted, changes = admission.admit(repo, note, self._names)
-        if changes.has_dates_written_out and not item.day:
+        if changes.has_dates_written_out and not day:
             # Its "today" is not the day of the import.
             as_written = admission.screened(note).note
             return admitted._replace(title=as_written.title, body=as_written.body)

@@ -7,11 +7,13 @@ from functools import cached_property
 
 from mcp_memory.errors import Unreadable, WrongCall
 from mcp_memory.index.entries import NoteEntry
+from mcp_memory.intake import drafting
 from mcp_memory.intake.duplicates import runs_of_sentences
 from mcp_memory.intake.similarity import Likeness, compare, gist
 from mcp_memory.intake.sources.record import ForeignMemory, SourceFile
 from mcp_memory.notes.ids import derived_id
-from mcp_memory.notes.record import Note, Origin, Place, Setter, Status
+from mcp_memory.notes.record import Note, Origin, Place, Scoper, Setter, Status
+from mcp_memory.repo.repo import Repo
 from mcp_memory.workspace import Workspace
 
 _SAME_TEXT = 0.6
@@ -169,12 +171,15 @@ def replace(workspace: Workspace, note: Note, old: list[NoteEntry]) -> None:
             archive(workspace, entry, f"superseded by {note.id}")
 
 
-def with_chosen_scope(note: Note, old: list[NoteEntry]) -> Note:
-    """A scope that an agent or a person has chosen outlasts an edit to the source."""
+def as_successor(repo: Repo, note: Note, old: list[NoteEntry]) -> Note:
+    """An edit to the source opens a note to no more readers, and keeps the scope that somebody chose for it."""
+    privacies = [note.privacy, *(entry.note.privacy for entry in old)]
+    note = note._replace(privacy=max(privacies, key=lambda privacy: privacy.strictness))
     for entry in old:
-        if entry.note.scope_by:
-            chosen = entry.note
-            return note._replace(scope=chosen.scope, scope_by=chosen.scope_by, scope_reason=chosen.scope_reason)
+        is_a_persons = entry.is_reviewed or entry.note.scope_by == Scoper.PERSON
+        if (is_a_persons or entry.note.scope_by) and not drafting.without_files(repo, entry.note.scope):
+            # An agent chose by the old text, so it is asked again.
+            return note._replace(scope=entry.note.scope, scope_by=Scoper.PERSON if is_a_persons else None)
     return note
 
 

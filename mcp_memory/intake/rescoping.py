@@ -7,7 +7,7 @@ from mcp_memory.index.entries import NoteEntry
 from mcp_memory.intake import admission, drafting
 from mcp_memory.intake.receipt import Proposal, Rescoped
 from mcp_memory.notes.ids import is_id
-from mcp_memory.notes.record import Note, Scoper
+from mcp_memory.notes.record import Note, Privacy, Scoper
 from mcp_memory.repo.repo import Repo
 from mcp_memory.search.name_batch import NameBatch
 from mcp_memory.search.visibility import Viewer
@@ -15,6 +15,7 @@ from mcp_memory.text.characters import one_line
 from mcp_memory.workspace import Workspace
 
 _REASON_CHARS = 200
+_NOT_FOR_RESCOPING = ("symptom", "evidence", "supersedes", "closes", "violates", "expires")
 
 
 def rescope(workspace: Workspace, viewer: Viewer, proposal: Proposal) -> Rescoped:
@@ -22,7 +23,7 @@ def rescope(workspace: Workspace, viewer: Viewer, proposal: Proposal) -> Rescope
     repo, store = workspace.repo, workspace.store
     note_ids = _ids(proposal)
     scope = _scope(repo, proposal.scope)
-    reason = one_line(proposal.body, _REASON_CHARS) or None
+    reason = one_line(proposal.body, _REASON_CHARS)
     with workspace.writing():
         entries = [_entry(workspace, viewer, note_id) for note_id in note_ids]
         # The index holds a note with addresses redacted, which must not be written back.
@@ -36,8 +37,10 @@ def rescope(workspace: Workspace, viewer: Viewer, proposal: Proposal) -> Rescope
 
 
 def _ids(proposal: Proposal) -> list[str]:
-    if proposal.supersedes or proposal.closes:
-        raise WrongCall("rescopes changes only scopes. Give supersedes or closes in a call of its own.")
+    if unused := [name for name in _NOT_FOR_RESCOPING if getattr(proposal, name)]:
+        raise WrongCall(f"rescopes changes only scopes. Leave out {', '.join(unused)}.")
+    if proposal.privacy != Privacy.TEAM:
+        raise WrongCall("rescopes changes only scopes. Leave out privacy, and ask the user to run `edit --privacy`.")
     note_ids = list(dict.fromkeys(given.strip(" []") for given in proposal.rescopes))
     if not all(map(is_id, note_ids)):
         raise WrongCall('rescopes takes a list of note ids, such as ["n-7k2m9x4qab"].')
@@ -51,7 +54,8 @@ def _scope(repo: Repo, given: Sequence[str] | None) -> tuple[str, ...]:
         raise WrongCall(f"scope has a limit of {drafting.MAX_ENTRIES} entries. Give fewer.")
     entries = drafting.scope_entries(repo, given)
     if unmatched := drafting.without_files(repo, entries):
-        raise WrongCall(f"Nothing is changed: no file matches {', '.join(unmatched)}. Paths start at the root.")
+        names = " or ".join(f'"{entry}"' for entry in unmatched)
+        raise WrongCall(f"Nothing is changed: no file matches {names}. Give a list of paths from the root.")
     return entries
 
 
@@ -71,11 +75,15 @@ def _entry(workspace: Workspace, viewer: Viewer, note_id: str) -> NoteEntry:
     return entry
 
 
-def _with_scope(note: Note, scope: tuple[str, ...], reason: str | None) -> Note:
-    screened = admission.screened(note._replace(scope=scope, scope_by=Scoper.AGENT, scope_reason=reason))
+def _with_scope(note: Note, scope: tuple[str, ...], reason: str) -> Note:
+    """The reason names the old scope, so that a reviewer can go back to it."""
+    if set(note.scope) != set(scope):
+        reason += f" (was: {', '.join(note.scope)})"
+    moved = note._replace(scope=scope, scope_by=Scoper.AGENT, scope_reason=reason.strip() or None)
+    screened = admission.screened(moved)
     if screened.suspicion:
         raise NotSaved(f"with this reason, the note would be quarantined: {screened.suspicion}. Word it plainly.")
-    return note._replace(scope=scope, scope_by=Scoper.AGENT, scope_reason=screened.note.scope_reason)
+    return moved._replace(scope_reason=screened.note.scope_reason)
 
 
 def _save(workspace: Workspace, entry: NoteEntry, note: Note) -> None:

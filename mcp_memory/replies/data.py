@@ -20,6 +20,7 @@ def note(entry: NoteEntry) -> Json:
         "kind": note.kind,
         "scope": note.scope,
         "scope_by": note.scope_by,
+        "scope_reason": note.scope_reason,
         "symptom": note.symptom,
         "status": note.status,
         "reason": note.reason,

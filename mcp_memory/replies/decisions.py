@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 from datetime import datetime
 
+from mcp_memory.index.entries import NoteEntry
 from mcp_memory.notes.decision import DecisionRecord, Verb
+from mcp_memory.notes.record import Scoper
 
 _PAST = {
     Verb.APPROVE: "approved",
@@ -66,3 +68,12 @@ def _local_time(made: DecisionRecord) -> datetime | None:
     if not made.at or "T" not in made.at:
         return None
     return datetime.fromisoformat(made.at).astimezone()
+
+
+def about_the_scope(entry: NoteEntry) -> list[str]:
+    """A line for the reviewer of an imported note whose scope no person has chosen."""
+    if entry.has_a_guessed_scope:
+        return ["scope guessed by import"]
+    if entry.note.scope_by == Scoper.AGENT:
+        return [": ".join(filter(None, ["scope chosen by an agent", entry.note.scope_reason]))]
+    return []

@@ -16,7 +16,7 @@ _HEADINGS = {
 }
 _NEXT_STEPS = (
     "",
-    "Their scopes are guesses. To have your agent check them, send it the MCP prompt `bootstrap`, or these words:",
+    "Import only guesses scopes. To have your agent check them, send it the MCP prompt `bootstrap`, or these words:",
     f"  {INVITATION}",
     "Then go through the proposed notes with `mcp-memory review`.",
 )

@@ -3,7 +3,6 @@
 import heapq
 
 from mcp_memory.index.selection import Record
-from mcp_memory.notes.record import Scoper
 from mcp_memory.replies import data, decisions
 from mcp_memory.review.results import Decided, Dossier, NoteList, Promotion, QueueItem
 from mcp_memory.text.characters import one_line, spelled_out
@@ -68,10 +67,7 @@ def history(dossier: Dossier, confirmations: list[str]) -> list[str]:
     # Decisions keep their own order, even where somebody's clock was wrong.
     decided = map(decisions.line, dossier.decisions)
     lines = [written, *heapq.merge(sorted(others, key=_day_of), decided, key=_day_of)]
-    if note.scope_by == Scoper.AGENT:
-        lines.append(": ".join(filter(None, ["scope chosen by an agent", note.scope_reason])))
-    elif record.entry.has_a_guessed_scope:
-        lines.append("scope guessed by import")
+    lines += decisions.about_the_scope(record.entry)
     if note.reason:
         lines.append(f"now {note.status}: {note.reason}")
     return lines

@@ -41,7 +41,8 @@ def as_data(receipt: Receipt) -> dict[str, Any]:
 
 
 def of_rescoping(done: Rescoped) -> dict[str, Any]:
-    lines = [f"Settled: {len(done.moved)} moved, {len(done.confirmed)} confirmed.", f"Scope: {', '.join(done.scope)}"]
+    parts = {"Moved": done.moved, "Confirmed": done.confirmed, "Scope": done.scope}
+    lines = [f"{name}: {', '.join(values)}" for name, values in parts.items() if values]
     return {"outcome": "rescoped", **done._asdict(), "text": "\n".join(map(one_line, lines))}
 
 

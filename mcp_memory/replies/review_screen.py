@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from itertools import zip_longest
 
 from mcp_memory.replies import comparisons
+from mcp_memory.replies.decisions import about_the_scope
 from mcp_memory.replies.decisions import line as history_line
 from mcp_memory.review.results import Comparisons, Contender, Difference, Dossier, Listing, QueueItem, Relation
 from mcp_memory.text.characters import one_line, spelled_out
@@ -46,7 +47,7 @@ def keys(entries: Sequence[str], width: int) -> str:
 def facts(dossier: Dossier) -> str:
     note = dossier.record.entry.note
     parts = [note.kind, ", ".join(note.scope), note.priority, note.privacy, note.source.origin, note.day]
-    lines = [" · ".join(parts), *map(history_line, dossier.decisions)]
+    lines = [" · ".join(parts), *about_the_scope(dossier.record.entry), *map(history_line, dossier.decisions)]
     return spelled_out("\n".join(map(one_line, lines)))
 
 

@@ -1,10 +1,11 @@
 """Asking the agent to check the scopes that import has guessed, a page of notes at a time."""
 
+import json
+import re
 from collections import Counter
 from collections.abc import Iterator
 
 from mcp_memory.index.entries import NoteEntry
-from mcp_memory.notes.record import Note
 from mcp_memory.replies import blocks
 from mcp_memory.replies.excerpts import excerpt
 from mcp_memory.replies.notices import notices
@@ -17,22 +18,29 @@ INVITATION = (
     f'Call memory_search with active_file=".", source="imported" and max_chars={_ROOMY_CHARS}, '
     "and do as it asks until no note is left."
 )
-_EXCERPT_CHARS = 550
+_BODY_CHARS = 1200
+_LEAST_SECTION_CHARS = 110
+_OUTLINE_CHARS = 1800
+_CODE_BLOCK = re.compile(r"(?s)```.*?(?:```|\Z)")
+_BEFORE_A_HEADING = re.compile(r"(?m)^(?=#{1,6} )")
 _PATH_CHARS = 150
 _LISTED_SCOPES = 20
 
 _REQUEST = """\
-Import guessed the scopes of these notes. A note reaches agents only for files in its scope, so one that is too wide \
-misleads them and one that is too narrow is lost. First see how the repository is laid out. Then settle each note:
-1. Find where an agent would need it. Search the code for its names; memory_get has the whole text.
-2. Choose its scope: each app, service, package or main folder that it concerns, with its tests, and no other. \
-A few folders are better than many files. "." is right if it concerns the process, the tooling or most parts, or the \
-main code of a repository that is one program.
-3. Call memory_propose with active_file=".", rescopes=[its id], that scope, and the reason as title and body. \
-Do so for a right guess too. One call takes all the ids that share a scope.
-If a note teaches nothing lasting by itself (progress, a plan, template text, a scrap that needs its neighbours), \
-retire it instead: closes=its id, scope=["."], active_file in its scope, and the reason as body. In doubt, keep it. \
-If today's code contradicts a note, keep it and tell the user."""
+Import made these notes and guessed their scopes. A note reaches agents only for files in its scope, so one that is \
+too wide misleads them, one that is too narrow is lost, and an empty one wastes their attention. First see how the \
+repository is laid out. A long note is only outlined here; memory_get, with an active_file in its scope, has all of it.
+For each note:
+1. Ask what lasting thing it teaches about this project: a cause, a fix, a constraint, a decision, or how something is \
+built or run. One such thing is enough to keep it, even if today's code contradicts it; tell the user of that.
+2. If there is none, read all of it and retire it. Such are reports of progress, status or deployments, plans, advice \
+that would fit any project ("check the logs"), template text, and scraps that need their neighbours. Call \
+memory_propose with closes=its id, an active_file in its scope, scope=["."], and the reason as title and body.
+3. Otherwise find where an agent would need it, by searching the code for its names. Its scope is each app, service, \
+package or main folder that it concerns, with its tests, and no other. A few folders are better than many files. "." \
+is right if it concerns the process, the tooling or most parts, or the main code of a repository that is one program.
+4. Call memory_propose with active_file=".", rescopes=[its id], that scope, and the reason as title and body. Do so \
+too if the guess is right, or you can do no better. One such call takes all the ids that share a scope."""
 _AFTERWARDS = "At the end, tell the user what you moved and retired, and that `mcp-memory review` is next."
 
 
@@ -57,18 +65,19 @@ def render(found: Found, elsewhere: Counter[str], layout: Layout) -> Page:
 
 def _item(entry: NoteEntry) -> str:
     source = one_line(entry.note.source.imported_from or "", _PATH_CHARS)
-    text = "\n".join(filter(None, [blocks.note_heading(entry), _gist(entry.note)]))
+    text = "\n".join(filter(None, [blocks.note_heading(entry), _outline(entry.body)]))
     label = blocks.note_label(entry, ["unreviewed", f"from {source}"])
     return f"{label}\n{blocks.quoted(text)}"
 
 
-def _gist(note: Note) -> str:
-    """A write-up opens with its background, so the stretch that is most about its title is shown too."""
-    if len(note.body) <= 2 * _EXCERPT_CHARS:
-        return note.body
-    opening = excerpt(note.body, _EXCERPT_CHARS)
-    rest = note.body[_EXCERPT_CHARS:].partition("\n")[2]
-    return f"{opening}\n{excerpt(rest, _EXCERPT_CHARS, note.title)}"
+def _outline(body: str) -> str:
+    """The start of each section, since a write-up opens with its background and decides further down."""
+    if len(body) <= _BODY_CHARS:
+        return body
+    sections = _BEFORE_A_HEADING.split(_CODE_BLOCK.sub("[code]", body))
+    share = max(_BODY_CHARS // len(sections), _LEAST_SECTION_CHARS)
+    starts = [one_line(" ".join(section.split()), share) for section in sections if section.strip()]
+    return excerpt("\n".join(starts), _OUTLINE_CHARS)
 
 
 def _closing(found: Found, elsewhere: Counter[str], shown: int, left: int) -> Iterator[str]:
@@ -77,9 +86,9 @@ def _closing(found: Found, elsewhere: Counter[str], shown: int, left: int) -> It
     elif left:
         yield f"{left + elsewhere.total()} more to come. Settle these, then make the same call again."
     elif elsewhere:
-        scopes = [one_line(scope, _PATH_CHARS) for scope, _ in elsewhere.most_common(_LISTED_SCOPES)]
+        scopes = json.dumps([scope for scope, _ in elsewhere.most_common(_LISTED_SCOPES)], ensure_ascii=False)
         first = "Settle these, then call" if shown else "Call"
-        yield f"{elsewhere.total()} more in other scopes. {first} again with other_files: {', '.join(scopes)}"
+        yield one_line(f"{elsewhere.total()} more in other scopes. {first} again with other_files={scopes}")
     elif shown:
         yield f"These are the last. {_AFTERWARDS}"
     elif found.hits:

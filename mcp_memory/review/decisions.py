@@ -56,7 +56,7 @@ def _made_lasting(workspace: Workspace, note: Note) -> Note:
     repo = workspace.repo
     cited = tuple(each if each.digest else citations.afresh(repo, each) for each in note.evidence)
     note = note.with_status(Status.ACTIVE)._replace(
-        review_by=note.priority.next_review(workspace.today), evidence=cited, likes=()
+        review_by=note.priority.next_review(workspace.today), evidence=cited, likes=(), scope_by=None, scope_reason=None
     )
     if note.expires == default_expiry(note.kind, note.created):
         note = note._replace(expires=None)
@@ -191,6 +191,8 @@ def edit(workspace: Workspace, note_id: str, changes: Changes, seen: str | None 
     """A valid approval carries over."""
     with deciding(workspace, note_id, seen) as (record, old):
         note = admission.screened(_changed(workspace.repo, old, changes)).note
+        if changes.scope and record.entry.is_a_waiting_import:
+            note = note._replace(scope_by=Scoper.PERSON, scope_reason=None)
         if note.text != old.text:
             note = admission.with_anchors(workspace.repo, note._replace(updated=workspace.today))
         elif note.evidence != old.evidence:
@@ -217,7 +219,7 @@ def _changed(repo: Repo, note: Note, changes: Changes) -> Note:
     if changes.symptom is not None:
         note = note._replace(symptom=changes.symptom or None)
     if changes.scope:
-        note = _with_scope(note, scope_entries(repo, changes.scope))
+        note = note._replace(scope=scope_entries(repo, changes.scope))
     if changes.evidence is not None:
         note = note._replace(evidence=citations.given(repo, changes.evidence))
     if not note.title or not note.body:
@@ -227,13 +229,6 @@ def _changed(repo: Repo, note: Note, changes: Changes) -> Note:
         priority=Priority(changes.priority or note.priority),
         privacy=Privacy(changes.privacy or note.privacy),
     )
-
-
-def _with_scope(note: Note, scope: tuple[str, ...]) -> Note:
-    """An imported note says whose choice it is, so that neither an agent nor the next import changes it."""
-    if note.source.origin == Origin.IMPORT and scope != note.scope:
-        note = note._replace(scope_by=Scoper.PERSON, scope_reason=None)
-    return note._replace(scope=scope)
 
 
 def _signed(workspace: Workspace, note: Note) -> Note:

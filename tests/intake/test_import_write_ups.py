@@ -1,4 +1,6 @@
+import base64
 import json
+import random
 
 import pytest
 
@@ -136,7 +138,39 @@ def test_a_fact_that_the_first_release_refused_as_a_repeat_replaces_nothing(proj
 def test_the_totals_count_files_and_notes_apart(project):
     project.write(PATH, SOLUTION)
     project.write("docs/solutions/empty.md", "")
-    assert imports.of_notes(run(project), dry_run=False).splitlines()[-3:-1] == [
+    assert imports.of_notes(run(project), dry_run=False).splitlines()[-6:-4] == [
         "Files: 1 left out on purpose.",
         "Notes: 1 proposed, 0 already known.",
     ]
+
+
+def test_a_dated_write_up_keeps_its_words_for_days(project):
+    text = "The forecast starts today, and nothing beyond tomorrow is stored."
+    project.write("docs/adr/0001-plans.md", f"# Plans\n\nDate: 2026-08-07\n\n## Decision\n\n{text}\n")
+    [result] = run(project)
+    assert text in Agent(project).get(result.id, PATH)
+
+
+def test_an_encrypted_write_up_is_named_and_one_with_an_embedded_image_is_read(project):
+    encoded = base64.encodebytes(random.Random(0).randbytes(3000)).decode()
+    project.write("docs/adr/0001-secret.md", f"-----BEGIN PGP MESSAGE-----\n\n{encoded}-----END PGP MESSAGE-----\n")
+    image = "".join(encoded.split())
+    project.write(PATH, f"{SOLUTION * 2}\n![The locks](data:image/png;base64,{image})\n")
+    results = {result.source: result for result in run(project)}
+    assert "encrypted" in results["markdown:docs/adr/0001-secret.md"].reason
+    assert results[f"markdown:{PATH}"].outcome != "omitted"
+
+
+@pytest.mark.parametrize(
+    "index",
+    [
+        "- [project] pool: How big the pool is, and why it must stay so. See pool.md\n- [project] locks.md, on order\n",
+        "| File | Summary |\n|---|---|\n| pool.md | How big the pool is |\n| locks.md | The order of locks |\n",
+    ],
+)
+def test_an_index_is_left_out_however_it_names_its_pages(project, index):
+    folder = ".claude/agent-memory/reviewer"
+    project.write(f"{folder}/MEMORY.md", f"# Memory\n\n{index}")
+    project.write(f"{folder}/pool.md", "The pool holds ten connections, since the database allows forty in all.")
+    project.write(f"{folder}/locks.md", "Take rows in the order of their ids, since two workers would deadlock.")
+    assert sorted(outcomes(project)) == ["new", "new", "omitted"]

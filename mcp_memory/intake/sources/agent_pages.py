@@ -11,6 +11,9 @@ from mcp_memory.intake.sources.record import ForeignMemory, Found, Omission, Sou
 from mcp_memory.notes.record import Kind
 
 _INDEX_LINE = re.compile(r"(?m)^[ \t]*[-*|][ \t*]*(?:\[[^\]\n]*\]\(|`)(?P<file>[^)`\n]*\.md)[)`].*$")
+_ITEM = re.compile(r"(?m)^[ \t]*(?:[-*] |\|).*$")
+_TABLE_HEAD = re.compile(r"(?m)^\|.*\n\|[-:| ]+$")
+_PAGE_NAME = re.compile(r"(?<![\w./-])[\w./-]+\.md\b")
 _ENTRY_SEPARATOR = re.compile(r"(?m)^[ \t]*§[ \t]*$")
 _HEADING_ABOUT_THE_USER = re.compile(
     r"(?i)\b(?:(?:user|personal|my|owner|human|communication|response)(?:'s)? (?:\w+ )?"
@@ -75,11 +78,14 @@ def is_a_taste(item: ForeignMemory) -> bool:
 def _without_links_to_siblings(file: SourceFile) -> str:
     """A line that points to a file which is imported too would only repeat it."""
 
-    def unless_imported(line: re.Match[str]) -> str:
-        target = os.path.normpath(os.path.join(os.path.dirname(file.location), line["file"]))
-        return "" if target in file.siblings else line[0]
+    def is_imported(name: str) -> bool:
+        return os.path.normpath(os.path.join(os.path.dirname(file.location), name)) in file.siblings
 
-    return _INDEX_LINE.sub(unless_imported, file.text)
+    items = _ITEM.findall(_TABLE_HEAD.sub("", file.text))
+    # Where every item names one, it does not matter how or where in the line.
+    if len(items) > 1 and all(any(map(is_imported, _PAGE_NAME.findall(item))) for item in items):
+        return _ITEM.sub("", file.text)
+    return _INDEX_LINE.sub(lambda line: "" if is_imported(line["file"]) else line[0], file.text)
 
 
 def _log(page: SourcePage, day: str) -> Iterator[ForeignMemory]:

@@ -28,6 +28,8 @@ _ABOUT_ITSELF = re.compile(
 )
 _HEADING = re.compile(r"(?m)^#{1,6} +(.*)")
 _TICK_OR_TALLY = re.compile(r"\W*\[[xX]\] .*|[^:]{2,40}:\W*\d+%?\W*")
+_ENCODED_RUN = re.compile(r"[A-Za-z0-9+/=]{60,}")
+_ARMOUR_CHARS = 200
 _SHORT_CHARS = 800
 _MOST = 0.6
 
@@ -48,6 +50,12 @@ def left_out_if_filler(found: Found, is_in_a_guide: bool = False) -> Found:
     if is_upkeep or (_describes_its_file(found.body) and not wording.gives_advice(found.body)):
         return Omission("It only says how its file is kept.", found.title, found.body)
     return found
+
+
+def is_encoded(text: str) -> bool:
+    """As age and GPG write a file. One that only embeds an image has prose beside it."""
+    rest = "".join(_ENCODED_RUN.sub("", text).split())
+    return len(rest) <= min(_ARMOUR_CHARS, len(text) / 2) and bool(_ENCODED_RUN.search(text))
 
 
 def _says_nothing(text: str) -> bool:

@@ -9,7 +9,7 @@ from mcp_memory.disk import files
 from mcp_memory.errors import Unreadable, WrongCall
 from mcp_memory.intake import write_ups
 from mcp_memory.intake.receipt import ImportKind
-from mcp_memory.intake.sources import assistants, claude, graph, markdown, serena
+from mcp_memory.intake.sources import assistants, claude, filler, graph, markdown, serena
 from mcp_memory.intake.sources.record import Found, Omission, SourceFile, SourceListing, day_in, names_below
 from mcp_memory.repo.repo import Repo
 from mcp_memory.tuples import NamedTuple
@@ -119,7 +119,7 @@ def _read_all(repo: Repo, kind: ImportKind, listing: SourceListing) -> Iterator[
         file = SourceFile(source, location, "", path, everything - {location})
         try:
             file = file._replace(text=files.read_text(location, _MAX_BYTES))
-            found = list(_READERS[kind].read(file)) or [Omission("It holds nothing to remember.")]
+            found = _found_in(file, kind)
         except Unreadable as error:
             found = [error.in_file(source)]
         yield Reading(kind, file, found)
@@ -128,6 +128,12 @@ def _read_all(repo: Repo, kind: ImportKind, listing: SourceListing) -> Iterator[
         if write_ups.is_markdown(name):
             reason = "It is not one of the workspace's memory files. Give its path to import it."
         yield _left_out(kind, name, reason)
+
+
+def _found_in(file: SourceFile, kind: ImportKind) -> list[Found]:
+    if filler.is_encoded(file.text):
+        return [Omission("It seems to be encrypted. Import a decrypted copy.")]
+    return list(_READERS[kind].read(file)) or [Omission("It holds nothing to remember.")]
 
 
 def _left_out(kind: ImportKind, name: str, reason: str) -> Reading:
