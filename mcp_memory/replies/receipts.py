@@ -19,13 +19,10 @@ _OPENINGS = {
 
 def render(receipt: Receipt) -> str:
     where = "in the working tree" if receipt.place == Place.TRACKED else "local, not committed"
-    lines = [
-        _OPENINGS[receipt.outcome].format(id=receipt.id),
-        f"Scope: {', '.join(receipt.scope)}",
-        f"Kept: {receipt.kept} ({where})",
-        *_remarks(receipt),
-    ]
-    return "\n".join(map(one_line, lines))
+    lines = [_OPENINGS[receipt.outcome].format(id=receipt.id)]
+    if receipt.outcome != Outcome.CLOSED:
+        lines += [f"Scope: {', '.join(receipt.scope)}", f"Kept: {receipt.kept} ({where})"]
+    return "\n".join(map(one_line, [*lines, *_remarks(receipt)]))
 
 
 def as_data(receipt: Receipt) -> dict[str, Any]:
