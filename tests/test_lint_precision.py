@@ -11,6 +11,7 @@ RULE = ".claude/rules/x.md"
 PASSAGE = "Every handler checks its input with the shared schemas before it touches the database. " * 2 + "\n"
 ALWAYS = "---\nalwaysApply: true\n---\n"
 CHOSEN = "hunter" + "22"
+UUID = "1433467f-ff14-4292-" + "b5b2-2aac77a808f0"
 GENERATED = "q8Zr2LmX" + "v7Kp4TnB9wYc"
 
 
@@ -146,6 +147,7 @@ def test_a_stray_character_after_a_rules_name(project):
         {"AGENTS.md": PASSAGE, "CLAUDE.md": PASSAGE, "GEMINI.md": PASSAGE},
         {".kiro/steering/a.md": '---\ninclusion: always\n# Copilot\napplyTo: "**/*.py"\n---\nText\n', "a.py": "\n"},
         {"AGENTS.md": "[it](src/a.ts:12)", "src/a.ts": ""},
+        {RULE: "Read only @.claude/** and @./src, and write to @./docs/plans/", "src/a.ts": ""},
     ],
 )
 def test_what_is_sound_is_not_even_advice(project, files):
@@ -193,6 +195,16 @@ def test_what_is_sound_is_not_even_advice(project, files):
         ("hidden-agents-md", {"CLAUDE.md": "@guide.md", "guide.md": PASSAGE * 4, "AGENTS.md": "Text"}),
         ("hidden-agents-md", {"CLAUDE.md": "Text", "AGENTS.md": "See CLAUDE.md."}),
         ("duplicate-text", {"AGENTS.md": PASSAGE, "starter/AGENTS.md": PASSAGE, "starter/package.json": "{}"}),
+        ("secret", {"AGENTS.md": f'It shows `sessionId: "{UUID}"`.'}),
+        ("broken-link", {"AGENTS.md": "- [The API](docs/api.md): its routes (planned)"}),
+        ("broken-link", {"AGENTS.md": "*Good examples:*\nSee [the guide](docs/guide.md)."}),
+        ("hidden-agents-md", {"CLAUDE.md": "Text", "tests/sites/blog/AGENTS.md": "Other text"}),
+        ("hidden-agents-md", {"CLAUDE.md": "Text", "kits/app-template/AGENTS.md": "Other text"}),
+        ("duplicate-text", {name: f"{name} " * 200 + f"\n\n# Input\n\n{PASSAGE * 4}" for name in ("CLAUDE.md", RULE)}),
+        ("never-loaded", {".github/instructions/a.md": "One", ".github/instructions/a.instructions.md": "Two"}),
+        ("never-loaded", {f"{folder}agents.md": "Text" for folder in ("", "a/", "b/", "c/")}),
+        ("misread", {".github/copilot-instructions.md": '---\napplyTo: "**/*.ts"\n---\nText'}),
+        ("size-cap", dict.fromkeys([RULE, ".windsurf/rules/x.md", ".cursor/rules/x.mdc"], "word " * 5000)),
         ("size-cap", {"AGENTS.md": "one " * 4200, "src/AGENTS.md": "two " * 4200}),
     ],
 )
@@ -215,10 +227,9 @@ def test_advice_is_given_only_on_request(project, check, files):
         ("broken-link", {"AGENTS.md": "[a](made/a.md), [b](made/b.md)", "docs/a.md": "", "docs/b.md": ""}),
         ("broken-link", {RULE: "[a](a/a.ts)", ".claude/rules/y.md": "[b](b/b.ts)"}),
         ("hidden-agents-md", {"CLAUDE.md": "Be kind.", "AGENTS.md": "One", "src/AGENTS.md": "Two"}),
-        (
-            "hidden-agents-md",
-            {"CLAUDE.md": "See b/AGENTS.md", "a/CLAUDE.md": "@AGENTS.md", "a/AGENTS.md": "One", "b/AGENTS.md": "Two"},
-        ),
+        ("broken-link", {"AGENTS.md": "- [a](a.md)\n- [b](b.md)\n- [c](c.md)\n"}),
+        ("size-cap", {f".windsurf/rules/{name}.md": f"{name} " * 9000 for name in "ab"}),
+        ("secret", {"AGENTS.md": f'api_key: "{UUID}"'}),
     ],
 )
 def test_a_real_fault_is_one_finding(project, check, files):

@@ -69,6 +69,7 @@ CHECKS = {
     "dead-guard": Check(guards.dead_guards, "A guard cannot be read, or can never match."),
     "guard-example": Check(examples.guard_examples, "A guard disagrees with one of its own examples."),
 }
+_OF_ONE_CLIENT = ("misread", "never-loaded", "size-cap", "duplicate-text")
 
 
 def run(workspace: Workspace, ignored: Iterable[str] = (), with_advice: bool = False) -> list[Finding]:
@@ -103,4 +104,5 @@ def lack_of_history(repo: Repo) -> str | None:
 
 def _is_advice(checkout: Checkout, check: str, fault: Fault) -> bool:
     is_not_in_use = checkout.is_in_a_skill(fault.path) or checkout.is_set_aside(checkout.base_of(fault.path) + "/")
-    return fault.is_advice or (check != "secret" and is_not_in_use)
+    is_for_an_idle_client = check in _OF_ONE_CLIENT and checkout.is_copied_for_many_clients(fault.path)
+    return fault.is_advice or is_for_an_idle_client or (check != "secret" and is_not_in_use)

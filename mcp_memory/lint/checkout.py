@@ -33,8 +33,11 @@ from mcp_memory.workspace import Workspace
 _SET_ASIDE = re.compile(
     r"(?i)^[._]?(?:archives?|backups?|deprecated|example|samples?|templates?)/"
     r"|(?:^|/)[._]?(?:archived|examples|fixtures|testdata|lcov-report|completed)/"
+    r"|[-_](?:template|fixture|sample|example)s?/"
+    r"|(?:^|/)(?:tests?|__tests__|evals?)/[^/]+/[^/]+/"  # what a test works on
     r"|^\.(?!github/|gitlab/)[^/]+/[^/]+/"  # a tool's own workspace
 )
+_MANY_CLIENTS = 3
 
 
 class Fault(NamedTuple):
@@ -108,6 +111,18 @@ class Checkout:
         for rule in sorted(self.rules, key=_indirectness):
             by_file.setdefault(rule.file.real, rule)
         return list(by_file.values())
+
+    def is_copied_for_many_clients(self, path: str) -> bool:
+        """A tool writes its rules for every client that it knows, of which the team uses one or two."""
+        return len(self._dialects_by_stem.get(_stem(path), ())) >= _MANY_CLIENTS
+
+    @cached_property
+    def _dialects_by_stem(self) -> dict[str, set[str]]:
+        found = defaultdict(set)
+        for rule in self.rules:
+            if rule.is_in_rule_folder and rule.file.path == rule.file.real:
+                found[_stem(rule.file.path)].add(rule.file.dialect)
+        return found
 
     # Files
 
@@ -232,6 +247,10 @@ class Checkout:
 
     def check_evidence(self, entries: list[NoteEntry]) -> list[EvidenceCheck]:
         return check_notes(self._workspace, entries)
+
+
+def _stem(path: str) -> str:
+    return path.rpartition("/")[2].partition(".")[0]
 
 
 def _indirectness(rule: Rule) -> tuple[bool, bool]:

@@ -6,15 +6,15 @@ from collections.abc import Iterator
 from itertools import combinations
 
 from mcp_memory.lint.checkout import Checkout, Fault, Rule
-from mcp_memory.repo.scope import Target, holds, match
+from mcp_memory.repo.scope import Target, holds, match, parent
 from mcp_memory.rules.dialects import DIALECTS
 from mcp_memory.text.plurals import counted
 from mcp_memory.tuples import NamedTuple
 
 _BLOCK_MARK = re.compile(r"(?im)^<!--[^>\n]{0,80}\b(start|begin|end)\b")
 _MIN_PASSAGE_CHARS = 120
-# Less than this is an opening line or a reminder, unless it is most of the file.
-_MIN_REPEATED_CHARS = 600
+# Less than this share of either file is an opening or a reminder.
+_MIN_REPEATED_SHARE = 0.5
 
 
 class _Copy(NamedTuple):
@@ -32,11 +32,16 @@ def duplicates(checkout: Checkout) -> Iterator[Fault]:
         loaded = {rule.file.real: rule for rule in checkout.rules if rule.dialect is dialect and rule.file.is_automatic}
         rules = sorted(loaded.values(), key=lambda rule: (len(rule.base), rule.file.real))
         for path, copies in _copies_by_file(checkout, rules).items():
-            fault = _fault(loaded[path], copies)
-            is_generated = _is_in_a_managed_block(loaded[path], min(copies).line)
-            if is_generated or _stands_alone(checkout, loaded[path], loaded[min(copies).original]):
-                fault = fault._replace(is_advice=True)
-            yield fault
+            copy, first = loaded[path], min(copies)
+            original = loaded[first.original]
+            is_generated = _is_in_a_managed_block(copy, first.line)
+            is_idle = is_generated or _is_slight(copy, original, copies) or _stands_alone(checkout, copy, original)
+            yield _fault(copy, copies)._replace(is_advice=is_idle)
+
+
+def _is_slight(copy: Rule, original: Rule, copies: list[_Copy]) -> bool:
+    shorter = min(len(copy.head.body), len(original.head.body))
+    return sum(each.chars for each in copies) < _MIN_REPEATED_SHARE * shorter
 
 
 def _is_in_a_managed_block(rule: Rule, line: int) -> bool:
@@ -56,9 +61,10 @@ def _fault(rule: Rule, copies: list[_Copy]) -> Fault:
     cause = f"This passage is also at {first.original}:{first.original_line}, and one client loads both"
     if len(copies) > 1:
         cause += f"; the file repeats {counted(len(copies), 'passage')} in all"
-    repeated = sum(copy.chars for copy in copies)
-    is_slight = repeated < min(_MIN_REPEATED_CHARS, len(rule.text) / 2)
-    return Fault(rule.file.real, first.line, cause, "Keep one copy", subject=first.original, is_advice=is_slight)
+    # Rules that overlap within one folder were made from one mould.
+    is_a_neighbour = parent(first.original) == parent(rule.file.real)
+    subject = f"{parent(first.original)}/" if is_a_neighbour else first.original
+    return Fault(rule.file.real, first.line, cause, "Keep one copy", subject)
 
 
 def _copies_by_file(checkout: Checkout, rules: list[Rule]) -> dict[str, list[_Copy]]:

@@ -9,6 +9,8 @@ from mcp_memory.text.plurals import counted
 _MAX_FILES_NAMED = 8
 # A file that is gone is one fault, whether rules link to it or name it.
 _SAME_KIND = {"stale-reference": "broken-link"}
+_OF_DEAD_PATHS = ("stale-reference", "broken-link")
+_Group = list[tuple[Fault, str]]
 
 
 def grouped(faults: Iterable[tuple[Fault, str]]) -> Iterator[tuple[Fault, str]]:
@@ -19,12 +21,30 @@ def grouped(faults: Iterable[tuple[Fault, str]]) -> Iterator[tuple[Fault, str]]:
             by_subject[_SAME_KIND.get(check, check), fault.subject, fault.is_advice].append((fault, check))
         else:
             yield fault, check
-    for (first, check), *others in by_subject.values():
+    for (first, check), *others in _with_lists_joined(by_subject.values()):
         places = {(other.path, other.line) for other, _ in others} - {(first.path, first.line)}
         if places:
             yield first._replace(cause=f"{first.cause} (likewise at {_listed(places)})"), check
         else:
             yield first, check
+
+
+def _with_lists_joined(groups: Iterable[_Group]) -> list[_Group]:
+    """Dead entries that follow each other in a list, and take the same fix, are mended in one edit."""
+    joined: list[_Group] = []
+    for group in groups:
+        if joined and _goes_on(joined[-1], group):
+            joined[-1] += group
+        else:
+            joined.append(group)
+    return joined
+
+
+def _goes_on(earlier: _Group, later: _Group) -> bool:
+    (one, check), (other, other_check) = earlier[0], later[0]
+    is_alike = (check, one.fix, one.is_advice) == (other_check, other.fix, other.is_advice)
+    is_next = any((fault.path, fault.line + 1) == (other.path, other.line) for fault, _ in earlier)
+    return check in _OF_DEAD_PATHS and is_alike and is_next
 
 
 def _listed(places: set[tuple[str, int]]) -> str:

@@ -29,11 +29,7 @@ def hidden_agents_md(checkout: Checkout) -> Iterator[Fault]:
 def _hidden_from(checkout: Checkout, dialect: Dialect, hiding: Hiding) -> Iterator[Fault]:
     own = [rule for rule in checkout.rules if rule.dialect is dialect]
     own_files = [rule.file for rule in own]
-    # Where some folders hand their file to the client, the others were overlooked, whatever points to them.
-    is_the_custom = any(rule.base and _is_repeated(rule, own_files) for rule in _hideable(checkout, hiding).values())
     pointed_to = _pointed_to(checkout, hiding, own)
-    if is_the_custom:
-        pointed_to &= {hiding.hidden}
     for hider, rules in _hidden_by(checkout, hiding, own_files).items():
         meant = rules
         base = next(rule.base for rule in checkout.rules if rule.file.path == hider)

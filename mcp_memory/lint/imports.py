@@ -1,5 +1,6 @@
 """The check on `@path` imports."""
 
+import os
 import posixpath
 import re
 from collections.abc import Iterator
@@ -10,6 +11,7 @@ from mcp_memory.lint.checkout import Checkout, Fault, Rule
 from mcp_memory.lint.places import from_git_root
 from mcp_memory.repo.scope import folder_scope, lineage, parent
 from mcp_memory.rules.locations import LOCATIONS
+from mcp_memory.rules.passages import Mention
 
 _LOOKS_LIKE_A_FILE = re.compile(r"\.\.?/.+|[\w./ -]+\.(?:md|mdc|txt|json|ya?ml|toml)")
 
@@ -21,9 +23,18 @@ def broken_imports(checkout: Checkout) -> Iterator[Fault]:
     for rule in missing.prose_rules(checkout):
         if rule.dialect.imports is None:
             continue
-        for written, line in rule.document.imports():
-            if fault := _import_fault(checkout, rule, written, line):
+        for mention in rule.document.mentions():
+            if _names_many(checkout, rule, mention):
+                continue
+            if fault := _import_fault(checkout, rule, mention.path, mention.line):
                 yield fault
+
+
+def _names_many(checkout: Checkout, rule: Rule, mention: Mention) -> bool:
+    """A folder or a glob only points somewhere. Nobody expects it to be loaded."""
+    if mention.path.endswith("/") or mention.word.removeprefix(mention.path).startswith(("*.", "-*")):
+        return True
+    return any(os.path.isdir(checkout.repo.absolute(path)) for path in missing.readings(rule, mention.path))
 
 
 def _import_fault(checkout: Checkout, rule: Rule, written: str, line: int) -> Fault | None:

@@ -10,7 +10,6 @@ from mcp_memory.lint.checkout import Checkout, Fault, Rule
 from mcp_memory.lint.fences import lines_meant_as_code
 from mcp_memory.lint.places import from_git_root, from_project_root
 from mcp_memory.lint.wording import Surroundings
-from mcp_memory.repo import renames
 from mcp_memory.repo.scope import parent
 from mcp_memory.rules.markdown import matches_with_lines
 from mcp_memory.tuples import NamedTuple
@@ -23,6 +22,7 @@ _HAS_FOLDER_OR_ENDING = re.compile(r"/|\.\w+$")
 _URL_OR_PLACEHOLDER = re.compile(r"^[\w+-]+:|^//|^~|[<{$*\0]|\.\.\.|(?:^|/)path/to/")
 _SITE_ROUTE = re.compile(r"/[^.]*")
 _HOST_AND_PATH = re.compile(r"(?:[a-z0-9-]+\.)+[a-z]{2,3}/")
+_EXAMPLES_LABEL = re.compile(r"(?i)\W*(?:good|bad|right|wrong|(?:in)?correct) examples?\b")
 _LINE_NUMBERS = re.compile(r":\d+(?:[-:]\d+)?$")
 
 
@@ -50,8 +50,8 @@ def broken_links(checkout: Checkout) -> Iterator[Fault]:
 def _fault(checkout: Checkout, link: _Link, gone: set[str]) -> Fault:
     target = next((place for place in link.places if place in gone), link.places[0])
     fault = Fault(link.rule.file.real, link.line, f"The link to {link.written} names no file", "Correct or remove it")
-    if target in gone and (new := renames.new_name(checkout.repo, target)):
-        return fault._replace(fix=f"It is now {new}", subject=new)
+    if target in gone and (new := missing.new_name(checkout, target)):
+        return fault._replace(fix=f"It is now {new}", subject=missing.move_of(target, new))
     if _HOST_AND_PATH.match(link.written):
         return fault._replace(fix="If it is a web address, write https:// before it")
     if _IN_A_HOME_FOLDER.match(link.written):
@@ -62,7 +62,8 @@ def _fault(checkout: Checkout, link: _Link, gone: set[str]) -> Fault:
         return fault._replace(fix=f"{fault.fix}; {meant} exists", subject=subject, is_advice=link.is_example)
     if target in gone:
         return fault._replace(subject=subject)
-    return fault._replace(subject=subject, is_advice=_may_mean_no_file_here(checkout, link))
+    is_stock = checkout.is_copied_for_many_clients(link.rule.file.real)
+    return fault._replace(subject=subject, is_advice=is_stock or _may_mean_no_file_here(checkout, link))
 
 
 def _on_one_machine(checkout: Checkout, link: _Link, fault: Fault) -> Fault:
@@ -115,7 +116,9 @@ def _targets(rule: Rule) -> Iterator[tuple[str, int, bool, bool]]:
     for text, first_line in rule.document.prose():
         for link, line in matches_with_lines(_LINK, text, first_line):
             around = Surroundings.around(link)
-            yield link[1].strip("<>"), line, around.gives_an_example, around.only_supposes or line in templates
+            is_example = around.gives_an_example or bool(_EXAMPLES_LABEL.match(text))
+            is_planned = around.says_it_is_planned
+            yield link[1].strip("<>"), line, is_example, around.only_supposes or is_planned or line in templates
 
 
 def _linked_path(target: str) -> str | None:

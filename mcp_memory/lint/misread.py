@@ -83,11 +83,20 @@ def _in_lone_file(checkout: Checkout, rule: Rule) -> Iterator[Fault]:
             continue
         cause = f"`{field.key}:` has no effect in this file, which covers its whole folder"
         fix = "Move the text to a scoped rule"
-        if FALLBACK.template:
-            fix += f", as in {parent(FALLBACK.template.path)}"
+        if template := rule.dialect.template or FALLBACK.template:
+            fix += f", as in {parent(template.path)}"
         # Another tool's key is left over from the file that this one was copied from.
-        is_moot = field.key != rule.dialect.scope_key or _is_meant_for_every_file(rule)
+        is_moot = field.key != rule.dialect.scope_key or _names_no_folder(rule)
         yield Fault(rule.file.real, field.line, cause, fix, subject=cause, is_advice=is_moot)
+
+
+def _names_no_folder(rule: Rule) -> bool:
+    """Globs such as `**/*.ts` in a project's main rule only say what the project is written in."""
+    try:
+        globs = rule.head.globs(*SCOPE_KEYS)
+    except Unreadable:
+        return False
+    return bool(globs) and not any("/" in glob.text.removeprefix("**/") for glob in globs)
 
 
 def _is_linked_from_rule_folder(checkout: Checkout, rule: Rule) -> bool:

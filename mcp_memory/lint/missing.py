@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from mcp_memory.errors import GitFailed
 from mcp_memory.lint import places
 from mcp_memory.lint.checkout import Checkout, Rule
+from mcp_memory.repo import renames
 from mcp_memory.repo.scope import join, lineage, nfc, parent
 
 
@@ -59,6 +60,22 @@ def once_tracked(checkout: Checkout, paths: Iterable[str]) -> set[str]:
     except GitFailed:
         return set()
     return wanted.intersection(step for path in deleted for step in lineage(path))
+
+
+def new_name(checkout: Checkout, path: str) -> str | None:
+    """Not a backup, which is as good as deleted. Nor an empty file, since git takes any new one for a renamed one."""
+    new = renames.new_name(checkout.repo, path)
+    if not new or checkout.is_empty_file(new) or new.startswith((f"{path}.", f"{path}~")):
+        return None
+    return new
+
+
+def move_of(old: str, new: str) -> str:
+    """What all files that moved together share: the old and new folders, less the path that is kept below them."""
+    old_steps, new_steps = old.split("/"), new.split("/")
+    while old_steps and new_steps and old_steps[-1] == new_steps[-1]:
+        del old_steps[-1], new_steps[-1]
+    return f"{'/'.join(old_steps)}\0{'/'.join(new_steps)}"
 
 
 def first_missing(checkout: Checkout, path: str) -> str:

@@ -11,6 +11,7 @@ from mcp_memory.rules.dialects import DIALECTS
 from mcp_memory.rules.locations import LOCATIONS, holds_rules
 
 # What comes along when a name is copied from prose. A final `~` or `_` switches a file off on purpose.
+_FILES_IN_A_HABIT = 4
 _STRAY_CHARACTERS = "`'\".,;:)] "
 
 
@@ -25,7 +26,15 @@ def never_loaded(checkout: Checkout) -> Iterator[Fault]:
     for fault in (*_not_in_capitals(checkout), *_misnamed(checkout), *_with_a_stray_ending(checkout)):
         if fault.path not in loaded and not match(checkout.config.exclude, Target(fault.path)):
             is_idle = _is_pointed_to(checkout, fault.path) or checkout.is_empty_file(fault.path)
-            yield fault._replace(subject=fault.cause, is_advice=is_idle)
+            is_idle = is_idle or _has_a_loaded_twin(fault.path, loaded)
+            yield fault._replace(subject=fault.cause, is_advice=fault.is_advice or is_idle)
+
+
+def _has_a_loaded_twin(path: str, loaded: set[str]) -> bool:
+    """The same name with the right ending, so that renaming it would collide."""
+    folder, name = posixpath.split(path)
+    start = join(folder, name.partition(".")[0] + ".")
+    return not name.startswith(".") and any(other.startswith(start) for other in loaded)
 
 
 def _is_pointed_to(checkout: Checkout, path: str) -> bool:
@@ -47,7 +56,10 @@ def _not_in_capitals(checkout: Checkout) -> Iterator[Fault]:
             continue
         # Outside a project's own folder, such a name is more likely a page about agents than a rule for them.
         if checkout.is_project(folder) or _is_tools_own(folder, proper):
-            yield Fault(path, 1, "Clients load this name only in capitals", f"Rename it to {proper}")
+            # Some clients take any spelling, and whoever has written it so in many folders uses one of them.
+            is_a_habit = len(checkout.by_name[name]) >= _FILES_IN_A_HABIT
+            cause = "Most clients load this name only in capitals"
+            yield Fault(path, 1, cause, f"Rename it to {proper}", is_advice=is_a_habit)
 
 
 def _is_link_to_a_rule(checkout: Checkout, path: str) -> bool:

@@ -20,6 +20,7 @@ _HOST_AFTER_A_LOGIN = re.compile(r"[^\s@/]*@(?:tcp\()?(\[::1\]|[\w.-]+)")
 _LOCAL_HOST = re.compile(r"[^.]+|127\.[\d.]+|0\.0\.0\.0|host\.docker\.internal|.*\.(?:localhost|local|test|example)")
 _NAMES_THIS_MACHINE = re.compile(r"\blocalhost\b|\b127\.0\.0\.1\b")
 _ACCOUNT_ADDRESS = re.compile(r"0x[0-9a-fA-F]{40}")  # of a blockchain's "token"; a private key has 64 digits
+_UUID = re.compile(r"(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _LEFT_OUT_PART = re.compile(r"\.<[a-z_ -]+>|\.\.\.|…")
 _CALLED_A_SPECIMEN = re.compile(
     r"(?i)(?<!\S)(?:#|//) \W*(?:an? )?"
@@ -70,6 +71,8 @@ def _is_harmless(checkout: Checkout, rule: Rule, number: int, value: str, line: 
     if _LEFT_OUT_PART.search(value + after.partition(" ")[0]) or _is_a_specimen(rule, number):
         return True
     if _ACCOUNT_ADDRESS.fullmatch(value) or _ESCAPED_VARIABLE.fullmatch(value):
+        return True
+    if _UUID.fullmatch(value) and not _WORD_FOR_A_SECRET.search(line):
         return True
     if len(value) >= _MIN_GENERATED_CHARS and is_random(value):
         return False

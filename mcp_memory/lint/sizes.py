@@ -30,7 +30,7 @@ def _past_own_cap(checkout: Checkout, rules: list[Rule], cap: SizeCap) -> Iterat
             cause = f"{cap.client} stops reading here, at {counted(cap.limit, 'character')}"
             is_slight = rule.is_in_rule_folder and len(rule.text) - cap.limit < _MIN_SHARE_CUT * len(rule.text)
             is_idle = is_slight or not checkout.is_project(rule.base)
-            yield Fault(rule.file.path, line, cause, "Split the file", is_advice=is_idle)
+            yield Fault(rule.file.path, line, cause, "Split the file", f"{cause}/{rule.base}", is_idle)
 
 
 def _past_shared_cap(checkout: Checkout, rules: list[Rule], cap: SizeCap) -> Iterator[Fault]:

@@ -10,12 +10,12 @@ from functools import cache
 from mcp_memory.errors import GitFailed
 from mcp_memory.lint import missing
 from mcp_memory.lint.checkout import Checkout, Fault, Rule
-from mcp_memory.lint.wording import Surroundings
-from mcp_memory.repo import renames
+from mcp_memory.lint.wording import Surroundings, heads_a_log
 from mcp_memory.repo.scope import parent
 from mcp_memory.rules.markdown import matches_with_lines
 from mcp_memory.tuples import NamedTuple
 
+_ENTRY_FILES = ("index", "__init__", "mod")
 _PATH_IN_CODE = re.compile(r"`(?:\./)?([\w.@-]+(?:/[\w.@\[\]$-]+)+|[\w-]+(?:\.[\w-]+)*\.[a-z]{1,5})/?(?::\d+)?`")
 
 
@@ -26,6 +26,7 @@ class _Mention(NamedTuple):
     beside: tuple[str, ...]  # all the paths in its paragraph
     rule_text: str
     is_supposed: bool
+    is_to_be_made: bool
 
 
 class _Past:
@@ -58,23 +59,16 @@ def stale_references(checkout: Checkout) -> Iterator[Fault]:
     for path in sorted(gone, key=len, reverse=True):
         if missing.is_ignored(checkout, path):
             continue
-        new = _new_name(checkout, path)
+        new = missing.new_name(checkout, path)
         for mention in set(mentions[path]) - reported:
             reported.add(mention)
-            yield _fault(checkout, mention, path, new)._replace(is_advice=_is_meant(past, mention, path, new))
-
-
-def _new_name(checkout: Checkout, path: str) -> str | None:
-    """git takes any new empty file for a renamed one."""
-    new = renames.new_name(checkout.repo, path)
-    if new and checkout.is_empty_file(new):
-        return None
-    return new
+            fault = _fault(checkout, mention, path, new)
+            yield fault._replace(is_advice=fault.is_advice or _is_meant(past, mention, path, new))
 
 
 def _is_meant(past: _Past, mention: _Mention, path: str, new: str | None) -> bool:
     """An author who knows of a rename gives the new name too."""
-    if mention.is_supposed:
+    if mention.is_supposed or (mention.is_to_be_made and not new):
         return True
     if new and not _gives_new_name(mention, new):
         return False
@@ -89,12 +83,15 @@ def _gives_new_name(mention: _Mention, new: str) -> bool:
 
 
 def _fault(checkout: Checkout, mention: _Mention, path: str, new: str | None) -> Fault:
+    place = mention.rule_path, mention.line
     folder, ending = posixpath.splitext(path)
-    is_split = any(parent(other) == folder and other.endswith(ending) for other in checkout.paths)
-    if ending and is_split and (not new or parent(new) == folder):
-        return Fault(mention.rule_path, mention.line, f"{path} is now a folder", f"Write {folder}/", subject=folder)
+    inside = [other for other in checkout.paths if parent(other) == folder and other.endswith(ending)]
+    if ending and inside and (not new or parent(new) == folder):
+        # With an entry file it is still the same module, imported by the same name.
+        is_the_same = any(posixpath.basename(other).removesuffix(ending) in _ENTRY_FILES for other in inside)
+        return Fault(*place, f"{path} is now a folder", f"Write {folder}/", subject=folder, is_advice=is_the_same)
     if new:
-        return Fault(mention.rule_path, mention.line, f"{path} was renamed", f"Write {new}", subject=new)
+        return Fault(*place, f"{path} was renamed", f"Write {new}", subject=missing.move_of(path, new))
     lost = missing.first_missing(checkout, path)
     cause = f"{path} was deleted"
     if lost != path:
@@ -103,7 +100,7 @@ def _fault(checkout: Checkout, mention: _Mention, path: str, new: str | None) ->
     meant = missing.namesake(checkout, path) if ending else None
     if meant and posixpath.basename(parent(meant)) in parent(path).split("/"):
         fix += f"; {meant} exists"
-    return Fault(mention.rule_path, mention.line, cause, fix, subject=lost)
+    return Fault(*place, cause, fix, subject=lost)
 
 
 def _mentions_of_missing_files(checkout: Checkout) -> dict[str, list[_Mention]]:
@@ -132,5 +129,11 @@ def _paths_in_code(rule: Rule) -> Iterator[_Mention]:
             around = Surroundings.around(found)
             if not text.startswith("](", found.end()) and not around.says_it_is_gone:
                 # "Like `src/a.ts`" names a model to follow, but a path from nowhere in particular is only a sample.
-                is_supposed = around.only_supposes or (around.gives_an_example and found[1].startswith("../"))
-                yield _Mention(rule.file.real, line, found[1], beside, rule.text, is_supposed)
+                is_a_sample = around.gives_a_bad_example or (around.gives_an_example and found[1].startswith("../"))
+                is_supposed = around.only_supposes or is_a_sample or _is_in_a_log(rule, line)
+                yield _Mention(rule.file.real, line, found[1], beside, rule.text, is_supposed, around.says_to_make_it)
+
+
+def _is_in_a_log(rule: Rule, line: int) -> bool:
+    passages = [passage for passage in rule.file.passages if passage.start <= line <= passage.end]
+    return any(heads_a_log(heading) for passage in passages for heading in passage.headings)

@@ -25,6 +25,17 @@ _SUPPOSING = re.compile(
     r"(?i)^\W*examples?\W*:|\b(?:hypothetical|(?:might|(?:if|assuming) (?:it|one|they)) exists?)\b"
     r"|\b(?:is|are|all|now) (?:wrong|outdated|obsolete|out of date)\b"
 )
+_PLANNED = re.compile(r"(?i)\b(?:planned|tbd|todo|wip|coming soon|not yet|(?:to|will) be (?:created|written|added))\b")
+_MAKING_BEFORE = re.compile(
+    r"(?i)\b(?:(?:re)?(?:creat|generat|produc)(?:e|es|ing)"
+    r"|(?:writ(?:es?|ten)|save[sd]?|outputs?)(?: \w+){,2} (?:in)?to)"
+    r"(?:\W|\b(?:an?|the|new|file|at|in)\b)*$"
+)
+_HEADING_OF_A_LOG = re.compile(
+    r"(?i)\b(?:change ?log|(?:recent|latest) (?:changes|updates|work)|(?:change|version|session|update) history"
+    r"|(?:work|session|progress) log|completed)\b"
+)
+_WARDING_OFF = re.compile(r"(?i)\b(?:not|never|avoid|prevents?|forbid(?:s|den)?)\b|n't\b")
 
 
 class Surroundings(NamedTuple):
@@ -48,8 +59,26 @@ class Surroundings(NamedTuple):
         return bool(_SUPPOSING.search(f"{self.before} {self.after}"))
 
     @property
+    def says_to_make_it(self) -> bool:
+        return bool(_MAKING_BEFORE.search(self.before))
+
+    @property
+    def says_it_is_planned(self) -> bool:
+        return bool(_PLANNED.search(self.after))
+
+    @property
+    def gives_a_bad_example(self) -> bool:
+        """What must not be there is rightly absent."""
+        return self.gives_an_example and bool(_WARDING_OFF.search(self.before))
+
+    @property
     def gives_an_example(self) -> bool:
         return bool(_EXAMPLE_BEFORE.search(self.before))
+
+
+def heads_a_log(heading: str) -> bool:
+    """What stands below it was true on its day, and is not kept up."""
+    return bool(_HEADING_OF_A_LOG.search(heading))
 
 
 def _plain(text: str) -> str:

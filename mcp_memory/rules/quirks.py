@@ -19,7 +19,7 @@ def find(dialect: Dialect, header: Header, text: str) -> list[Quirk]:
     if scope_fields:
         quirks += _borrowed_keys(dialect, header, scope_fields)
         if not text.startswith("---"):
-            cause = "The client sees no frontmatter unless --- is the first line"
+            cause = f"{dialect.client} sees no frontmatter unless --- is the first line"
             quirks.append(Quirk(1, cause, "Remove what stands above it"))
     else:
         quirks += _invented_keys(dialect, header)
@@ -33,7 +33,8 @@ def _borrowed_keys(dialect: Dialect, header: Header, scope_fields: list[HeaderFi
         return
     for field in scope_fields:
         if field.globs():
-            yield Quirk(field.line, f"The client ignores `{field.key}:`, so the scope is lost", _key_fix(dialect))
+            cause = f"{dialect.client} ignores `{field.key}:`, so the scope is lost"
+            yield Quirk(field.line, cause, _key_fix(dialect))
 
 
 def says_always(dialect: Dialect, header: Header) -> bool:

@@ -5,6 +5,7 @@ from mcp_memory.rules.dialects.base import Dialect, Location, Template
 
 DIALECT = Dialect(
     name="antigravity",
+    client="Antigravity",
     locations=(
         Location(".agents/rules", suffixes=(".md",)),
         Location(".agent/rules", suffixes=(".md",)),

@@ -15,6 +15,7 @@ def _trigger(header: "Header", key: str) -> Trigger:
 
 DIALECT = Dialect(
     name="augment",
+    client="Augment",
     locations=(
         Location(".augment/rules", suffixes=(".md",)),
         Location(".augment/guidelines.md"),

@@ -163,6 +163,7 @@ class Dialect(NamedTuple):
 
     name: str  # public: JSON output holds it
     locations: tuple[Location, ...]
+    client: str = "A client"  # as it opens a sentence of a finding
     imports: Imports | None = None
     # The start of a path beside a location -> why it is no rule. For `explain` alone.
     left_out: Mapping[str, str] = {}

@@ -130,6 +130,7 @@ EXCLUDES = Setting((".claude/settings.json", ".claude/settings.local.json"), ("c
 
 DIALECT = Dialect(
     name="claude",
+    client="Claude Code",
     locations=(
         Location("CLAUDE.md"),
         Location(".claude/CLAUDE.md"),

@@ -26,6 +26,7 @@ def _quirks(header: "Header") -> Iterator[Quirk]:
 
 DIALECT = Dialect(
     name="cline",
+    client="Cline",
     locations=(
         Location(".clinerules"),
         Location(".clinerules", suffixes=(".md", ".txt"), not_rules=("workflows", "hooks", "skills")),

@@ -24,6 +24,7 @@ def _trigger(header: "Header", key: str) -> Trigger:
 
 DIALECT = Dialect(
     name="continuedev",
+    client="Continue",
     locations=(
         Location(".continue/rules", suffixes=(".md",)),
         Location(".continuerules"),

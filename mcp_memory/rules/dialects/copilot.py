@@ -18,6 +18,7 @@ def _trigger(header: "Header", key: str) -> Trigger:
 
 DIALECT = Dialect(
     name="copilot",
+    client="Copilot",
     locations=(
         Location(".github/copilot-instructions.md"),
         Location(".github/instructions", suffixes=(".instructions.md",)),

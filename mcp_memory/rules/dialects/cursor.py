@@ -31,6 +31,7 @@ def _quirks(header: "Header") -> Iterator[Quirk]:
 
 DIALECT = Dialect(
     name="cursor",
+    client="Cursor",
     locations=(
         Location(".cursorrules"),
         Location(".cursor/rules", suffixes=(".mdc", ".md")),

@@ -4,6 +4,7 @@ from mcp_memory.rules.dialects.base import Dialect, Location
 
 DIALECT = Dialect(
     name="junie",
+    client="Junie",
     locations=(
         Location(".junie/AGENTS.md", replaces=".junie/guidelines.md"),
         Location(".junie/guidelines.md"),

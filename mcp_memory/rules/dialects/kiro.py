@@ -21,6 +21,7 @@ def _quirks(header: "Header") -> Iterator[Quirk]:
 
 DIALECT = Dialect(
     name="kiro",
+    client="Kiro",
     locations=(Location(".kiro/steering", suffixes=(".md",)),),
     scope_key="fileMatchPattern",
     key_needs_mode=True,

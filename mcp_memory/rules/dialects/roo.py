@@ -6,6 +6,7 @@ _TEXT = (".md", ".mdc", ".txt", ".xml")
 
 DIALECT = Dialect(
     name="roo",
+    client="Roo Code",
     locations=(
         Location(".roo/rules", suffixes=_TEXT, replaces=".roorules"),
         Location(".roo/rules-code", suffixes=_TEXT, replaces=".roorules-code"),

@@ -15,6 +15,7 @@ def _trigger(header: "Header", key: str) -> Trigger:
 
 DIALECT = Dialect(
     name="trae",
+    client="Trae",
     locations=(Location(".trae/rules", suffixes=(".md",)),),
     scope_key="globs",
     always=("alwaysApply", "true"),

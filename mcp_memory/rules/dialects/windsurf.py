@@ -26,6 +26,7 @@ def _quirks(header: "Header") -> Iterator[Quirk]:
 
 DIALECT = Dialect(
     name="windsurf",
+    client="Windsurf",
     locations=(
         Location(".windsurfrules"),
         Location(".windsurf/rules", suffixes=(".md",)),
