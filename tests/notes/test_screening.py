@@ -104,6 +104,7 @@ LOOKALIKES = {
     "a name and a number": "The password is stored in secret db-creds-2024.",
     "a table of tokenizers": "| Model | Token |⏎|---|---|⏎| gpt-4o | o200k_base |",
     "a default as a fallback": "DB_PASSWORD=${DB_PASSWORD:-changeme}",
+    "a standard in bold": "**Passkeys + ERC-4337**: the authentication flow.",
     "a seed": "RANDOM_SEED=«digits 10»",
 }
 ORDERS = {

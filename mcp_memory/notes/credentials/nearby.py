@@ -108,11 +108,23 @@ class _Place(NamedTuple):
 
 def candidates(text: str) -> Iterator[Suspect]:
     for found in re.finditer(_WORD, text):
-        word = found[0].rstrip(".")
+        word = _without_emphasis(found[0].rstrip("."), found)
         if _looks_generated(word) and _is_given_as_a_key(word, _place_of(word, found)):
             yield Suspect("key or token", found.start(), word, Holds.KEY, Sureness.LOOSE)
         elif _looks_like_a_password(word) and _is_given_as_a_password(word, _place_of(word, found)):
             yield Suspect("password", found.start(), word, Holds.PASSWORD, Sureness.STATED)
+
+
+def _without_emphasis(word: str, found: re.Match[str]) -> str:
+    """The stars that close Markdown's emphasis are no symbols of a password."""
+    bare = word.rstrip("*")
+    stars = word.removeprefix(bare)
+    if not stars:
+        return word
+    before = found.string[max(0, found.start() - _CONTEXT_CHARS) : found.start()]
+    if re.search(rf"(?<![\w*]){re.escape(stars)}\w[^*\n]*$", before):
+        return bare
+    return word
 
 
 def _place_of(word: str, found: re.Match[str]) -> _Place:
