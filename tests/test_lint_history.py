@@ -4,6 +4,8 @@ import pytest
 
 from tests.test_lint_precision import checks, commit, delete, lint
 
+LIKEWISE = "Mend the others in the same way"
+
 
 @pytest.mark.parametrize(
     ("rule", "is_a_finding"),
@@ -14,6 +16,11 @@ from tests.test_lint_precision import checks, commit, delete, lint
         ("Save the result to `lib/cache.py`.", False),
         ("Create entries with `lib/cache.py`.", True),
         ("# Recent changes\n\n## May\n\n- Sped up `lib/cache.py`.", False),
+        ("# Files modified\n\n- `lib/cache.py`", False),
+        ("# Changelog generator\n\nIt starts in `lib/cache.py`.", True),
+        ("# Before marking a task completed\n\nRun `lib/cache.py`.", True),
+        ("Don't write raw SQL, use a store like `lib/cache.py`.", True),
+        ("- Generate: `lib/cache.py`", True),
         ("# Logging\n\n- Goes through `lib/cache.py`.", True),
     ],
 )
@@ -33,7 +40,7 @@ def test_files_that_moved_together_are_one_finding(project):
     project.commit()
     found = [(finding.cause, finding.fix) for finding in lint(project)]
     assert found == [
-        ("refs/a.md was renamed (likewise at AGENTS.md:3)", "Write docs/pages/a.md"),
+        ("refs/a.md was renamed (likewise refs/b.md at AGENTS.md:3)", f"Write docs/pages/a.md. {LIKEWISE}"),
         ("refs/c.md was renamed", "Write docs/see.md"),
     ]
 
@@ -50,3 +57,54 @@ def test_a_module_that_is_imported_as_before_is_advice(project):
     delete(project, "lib/cache.py")
     assert checks(project, {"lib/cache/__init__.py": "y = 2\n"}) == []
     assert checks(project, with_advice=True) == ["stale-reference"]
+
+
+def rename(project, old, new):
+    project.git("mv", old, new)
+    project.commit()
+
+
+def test_a_line_that_came_before_its_file_is_stale_once_the_file_goes(project):
+    commit(project, {"AGENTS.md": "Run `lib/cache.py`."})
+    commit(project, {"lib/cache.py": "x = 1\n"})
+    delete(project, "lib/cache.py")
+    assert checks(project) == ["stale-reference"]
+
+
+def test_a_link_to_a_file_that_has_existed_is_not_planned(project):
+    commit(project, {"AGENTS.md": "See [the API](docs/api.md) for the todo routes.", "docs/api.md": "Routes\n"})
+    delete(project, "docs/api.md")
+    assert checks(project) == ["broken-link"]
+
+
+def test_a_page_that_became_a_folder_is_a_finding(project):
+    commit(project, {"AGENTS.md": "Read `docs/api.md`.", "docs/api.md": "Routes\n"})
+    delete(project, "docs/api.md")
+    assert [finding.fix for finding in lint(project, {"docs/api/index.md": "All routes"})] == ["Write docs/api/"]
+
+
+def test_files_that_moved_together_are_all_named_even_on_one_line(project):
+    commit(project, {"AGENTS.md": "Read `src/a.py` and `src/b.py`.", "src/a.py": "a = 1\n", "src/b.py": "b = 2\n"})
+    rename(project, "src", "lib")
+    assert [finding.cause for finding in lint(project)] == ["src/a.py was renamed (likewise src/b.py)"]
+
+
+@pytest.mark.parametrize(
+    ("rule", "text", "old", "new", "fix"),
+    [
+        ("AGENTS.md", "Run `bin/setup`.", "bin/setup", "bin/setup.sh", "Write bin/setup.sh"),
+        ("web/AGENTS.md", "[It](a.md)", "web/a.md", "web/b.md", "It is now web/b.md (b.md from here)"),
+        ("web/CLAUDE.md", "@a.md", "web/a.md", "b.md", "It was renamed. Write @../b.md"),
+    ],
+)
+def test_the_fix_gives_the_new_name_as_the_rule_must_write_it(project, rule, text, old, new, fix):
+    commit(project, {rule: text, old: "Some text\n"})
+    rename(project, old, new)
+    assert [finding.fix for finding in lint(project)] == [fix]
+
+
+def test_a_rule_that_lost_its_capitals_is_to_be_renamed_back(project):
+    commit(project, {"AGENTS.md": "See `web/AGENTS.md`.", "web/AGENTS.md": "Use pnpm.\n"})
+    rename(project, "web/AGENTS.md", "web/agents.md")
+    fixes = [finding.fix for finding in lint(project)]
+    assert fixes == ["Rename web/agents.md back, since clients skip it", "Rename it to AGENTS.md"]

@@ -9,6 +9,7 @@ from tests.support import Agent
 
 RULE = ".claude/rules/x.md"
 PASSAGE = "Every handler checks its input with the shared schemas before it touches the database. " * 2 + "\n"
+CHAPTERS = "".join(f"# Part {number}\n\n{number}: {PASSAGE * 2}\n" for number in range(15))
 ALWAYS = "---\nalwaysApply: true\n---\n"
 CHOSEN = "hunter" + "22"
 UUID = "1433467f-ff14-4292-" + "b5b2-2aac77a808f0"
@@ -90,7 +91,7 @@ def test_one_deleted_folder_is_one_finding_that_names_each_place(project):
     commit(project, {**rules, "old/a.md": "One\n", "old/b.md": "Two\n"})
     delete(project, "old")
     [finding] = lint(project)
-    assert finding.cause == "The link to old/a.md names no file (likewise at AGENTS.md:2, GEMINI.md:1)"
+    assert finding.cause == "The link to old/a.md names no file (likewise old/b.md at AGENTS.md:2, GEMINI.md:1)"
 
 
 def test_a_glob_whose_folder_moved_is_advice_beside_one_that_matches(project):
@@ -190,6 +191,11 @@ def test_what_is_sound_is_not_even_advice(project, files):
         ("misread", {".github/copilot-instructions.md": '---\napplyTo: "**"\n---\nText'}),
         ("never-loaded", {".github/instructions/a.md": "Text", "AGENTS.md": "Read .github/instructions/a.md"}),
         ("misread", {".cursor/rules/a.mdc": "---\nglobs: *.py\nalwaysApply: true\n---\nText", "a.py": "", "b.py": ""}),
+        ("hidden-agents-md", {"CLAUDE.md": "Read AGENTS.md first.", "AGENTS.md": "Text"}),
+        ("hidden-agents-md", {"CLAUDE.md": "Text", "vendor/kit/AGENTS.md": "Other text"}),
+        ("secret", {"AGENTS.md": f'```\napi_key = "{GENERATED}"\n```', "api.yaml": f"example: '{GENERATED}'"}),
+        ("secret", {"AGENTS.md": "One token: `npolygon_t0x3c499c542cEF5E3811e1" + "192ce70d8cC03d5c3359`"}),
+        ("duplicate-text", {"CLAUDE.md": f"{PASSAGE}\n# More\n\n{'word ' * 500}", RULE: PASSAGE}),
         ("hidden-agents-md", {"CLAUDE.md": "Read src/AGENTS.md first.", "src/AGENTS.md": "Text"}),
         ("hidden-agents-md", {"CLAUDE.md": PASSAGE * 4, "src/AGENTS.md": "Text"}),
         ("hidden-agents-md", {"CLAUDE.md": "@guide.md", "guide.md": PASSAGE * 4, "AGENTS.md": "Text"}),
@@ -222,7 +228,6 @@ def test_advice_is_given_only_on_request(project, check, files):
         ("duplicate-text", {f".cursor/rules/{name}.mdc": ALWAYS + PASSAGE for name in "abcd"}),
         ("misread", {f".claude/rules/{name}.md": "---\nglobs: '*.md'\n---\nText" for name in "abc"}),
         ("misread", {".kiro/steering/a.md": '---\napplyTo: "**/*.py"\n---\nText\n', "a.py": "\n"}),
-        ("hidden-agents-md", {"CLAUDE.md": "Read AGENTS.md first.", "AGENTS.md": "Text"}),
         ("hidden-agents-md", {"CLAUDE.md": "@AGENTS.md", "AGENTS.md": PASSAGE * 4, "src/AGENTS.md": "Text"}),
         ("broken-link", {"AGENTS.md": "[a](made/a.md), [b](made/b.md)", "docs/a.md": "", "docs/b.md": ""}),
         ("broken-link", {RULE: "[a](a/a.ts)", ".claude/rules/y.md": "[b](b/b.ts)"}),
@@ -230,6 +235,12 @@ def test_advice_is_given_only_on_request(project, check, files):
         ("broken-link", {"AGENTS.md": "- [a](a.md)\n- [b](b.md)\n- [c](c.md)\n"}),
         ("size-cap", {f".windsurf/rules/{name}.md": f"{name} " * 9000 for name in "ab"}),
         ("secret", {"AGENTS.md": f'api_key: "{UUID}"'}),
+        ("secret", {"AGENTS.md": f'```\nDEPLOY_PWD="{UUID}"\n```'}),
+        ("secret", {"AGENTS.md": f'```\napi_key = "{GENERATED}"\n```', "app.py": f"KEY = '{GENERATED}'"}),
+        ("broken-link", {"packages/email-templates/AGENTS.md": "See [it](it.md)."}),
+        ("never-loaded", {".claude/rules/api.md": "One", ".claude/rules/api.security.mdc": "Two"}),
+        ("never-loaded", {f"{folder}agents.md": "Text" for folder in ("", "docs/en/", "docs/fr/", "docs/de/")}),
+        ("duplicate-text", {name: f"{name} " * 1500 + f"\n\n{CHAPTERS}" for name in ("CLAUDE.md", RULE)}),
     ],
 )
 def test_a_real_fault_is_one_finding(project, check, files):

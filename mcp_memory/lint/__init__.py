@@ -5,6 +5,7 @@ from contextlib import suppress
 
 from mcp_memory.errors import GitFailed
 from mcp_memory.lint import (
+    copies,
     dead_globs,
     duplicates,
     examples,
@@ -80,8 +81,10 @@ def run(workspace: Workspace, ignored: Iterable[str] = (), with_advice: bool = F
     for name, check in CHECKS.items():
         if name in skipped:
             continue
-        for fault in check.run(checkout):
-            if with_advice or not _is_advice(checkout, name, fault):
+        of_check = list(check.run(checkout))
+        faulty_paths = {fault.path for fault in of_check}
+        for fault in of_check:
+            if with_advice or not _is_advice(checkout, name, fault, faulty_paths):
                 faults.append((fault, name))
     found = {Finding(fault.path, fault.line, name, fault.cause, fault.fix) for fault, name in grouped(faults)}
     for name in checkout.config.lint_ignore:
@@ -102,7 +105,11 @@ def lack_of_history(repo: Repo) -> str | None:
     return None
 
 
-def _is_advice(checkout: Checkout, check: str, fault: Fault) -> bool:
+def _is_advice(checkout: Checkout, check: str, fault: Fault, faulty_paths: set[str]) -> bool:
+    if fault.is_advice:
+        return True
+    # A client that alone has the fault may be one that nobody here uses.
+    if check in _OF_ONE_CLIENT and copies.for_many_clients(checkout, fault.path) - faulty_paths:
+        return True
     is_not_in_use = checkout.is_in_a_skill(fault.path) or checkout.is_set_aside(checkout.base_of(fault.path) + "/")
-    is_for_an_idle_client = check in _OF_ONE_CLIENT and checkout.is_copied_for_many_clients(fault.path)
-    return fault.is_advice or is_for_an_idle_client or (check != "secret" and is_not_in_use)
+    return check != "secret" and is_not_in_use

@@ -33,11 +33,11 @@ from mcp_memory.workspace import Workspace
 _SET_ASIDE = re.compile(
     r"(?i)^[._]?(?:archives?|backups?|deprecated|example|samples?|templates?)/"
     r"|(?:^|/)[._]?(?:archived|examples|fixtures|testdata|lcov-report|completed)/"
-    r"|[-_](?:template|fixture|sample|example)s?/"
+    r"|(?:^|/)(?:vendor|third[-_]party|node_modules)/"
+    r"|[-_](?:template|(?:fixture|sample|example)s?)/"  # a starter, which `email-templates` is not
     r"|(?:^|/)(?:tests?|__tests__|evals?)/[^/]+/[^/]+/"  # what a test works on
     r"|^\.(?!github/|gitlab/)[^/]+/[^/]+/"  # a tool's own workspace
 )
-_MANY_CLIENTS = 3
 
 
 class Fault(NamedTuple):
@@ -47,6 +47,7 @@ class Fault(NamedTuple):
     fix: str
     subject: str = ""  # faults with the same subject are one finding. It is never shown
     is_advice: bool = False  # True if it is often meant, or seldom worth the work
+    named: str = ""  # what it is about, where one finding may stand for several such things
 
     @classmethod
     def of(cls, problem: Problem) -> "Fault":
@@ -112,18 +113,6 @@ class Checkout:
             by_file.setdefault(rule.file.real, rule)
         return list(by_file.values())
 
-    def is_copied_for_many_clients(self, path: str) -> bool:
-        """A tool writes its rules for every client that it knows, of which the team uses one or two."""
-        return len(self._dialects_by_stem.get(_stem(path), ())) >= _MANY_CLIENTS
-
-    @cached_property
-    def _dialects_by_stem(self) -> dict[str, set[str]]:
-        found = defaultdict(set)
-        for rule in self.rules:
-            if rule.is_in_rule_folder and rule.file.path == rule.file.real:
-                found[_stem(rule.file.path)].add(rule.file.dialect)
-        return found
-
     # Files
 
     @cached_property
@@ -163,7 +152,7 @@ class Checkout:
         return next((rule.base for rule in self.rules if rule.file.path == path), "")
 
     def is_set_aside(self, path: str) -> bool:
-        """Whether it lies among what is kept for the record, as a sample or from a run."""
+        """Whether it lies among what is kept for the record, as a sample, from a run or from another project."""
         return bool(_SET_ASIDE.search(path))
 
     def is_empty_file(self, path: str) -> bool:
@@ -247,10 +236,6 @@ class Checkout:
 
     def check_evidence(self, entries: list[NoteEntry]) -> list[EvidenceCheck]:
         return check_notes(self._workspace, entries)
-
-
-def _stem(path: str) -> str:
-    return path.rpartition("/")[2].partition(".")[0]
 
 
 def _indirectness(rule: Rule) -> tuple[bool, bool]:

@@ -8,7 +8,6 @@ import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from difflib import get_close_matches
 from functools import cached_property
 
 from mcp_memory.errors import GitFailed, Unreadable
@@ -16,11 +15,10 @@ from mcp_memory.lint import missing
 from mcp_memory.lint.checkout import Checkout, Fault, Rule
 from mcp_memory.repo import renames
 from mcp_memory.repo.glob_braces import split_outside_braces
-from mcp_memory.repo.scope import Pattern, Scope, Target, holds, join, match, parent
+from mcp_memory.repo.scope import Pattern, Scope, Target, holds, match
 from mcp_memory.rules.dialects import SCOPE_KEYS
 from mcp_memory.rules.header import Header
 
-_MIN_LIKENESS = 0.8
 _FIX = "Correct or remove it"
 # An escaped star or dot, a quote, a semicolon, a space beside a wildcard or a choice, or braces without a choice.
 _MALFORMED = re.compile(r"""\\[*.]|["'`;]|\s\*|[{,]\s|\{[^,{}]*\}""")
@@ -69,10 +67,7 @@ class _Evidence:
         for other in sorted(checkout.by_name.get(posixpath.basename(path), [])):
             if f"/{other}".endswith(f"/{written}") and not checkout.is_set_aside(f"{other}/"):
                 yield other
-        absent = missing.first_missing(checkout, path)
-        beside = [posixpath.basename(other) for other in checkout.existing if parent(other) == parent(absent)]
-        for name in get_close_matches(posixpath.basename(absent), sorted(beside), cutoff=_MIN_LIKENESS):
-            yield join(parent(absent), name) + path.removeprefix(absent)
+        yield from missing.respellings(checkout, path)
 
     def _would_match_in(self, folder: str, pattern: Pattern) -> bool:
         tails = (path.removeprefix(folder) for path in self._checkout.paths if holds(folder, path))
@@ -95,10 +90,19 @@ def _dead_globs_of(checkout: Checkout, rule: Rule, evidence: _Evidence) -> Itera
     for glob in dead:
         if sign := evidence.against(rule, by_glob[glob]):
             others = [other for other in dead if other != glob]
-            yield _fault(rule, [glob, *others], f"{_FIX}; {sign}")._replace(subject=sign, is_advice=still_loads)
+            fault = _fault(rule, [glob, *others], f"{_FIX}; {sign}")
+            yield fault._replace(subject=_absent_folder(checkout, by_glob[glob]) or sign, is_advice=still_loads)
             return
     # Rules that apply nowhere mostly come as a set, written for another layout.
     yield _fault(rule, dead, _FIX)._replace(subject="/", is_advice=True)
+
+
+def _absent_folder(checkout: Checkout, patterns: list[Pattern]) -> str | None:
+    """All globs that count on one absent folder are one fault."""
+    prefix = patterns[0].prefix
+    if not prefix or checkout.has(prefix):
+        return None
+    return missing.first_missing(checkout, prefix)
 
 
 def _fault(rule: Rule, globs: list[str], fix: str) -> Fault:
@@ -108,7 +112,7 @@ def _fault(rule: Rule, globs: list[str], fix: str) -> Fault:
         cause += f" in {rule.base}"
     if others:
         cause += f", nor does {' or '.join(others)}"
-    return Fault(rule.file.real, _lines_of_globs(rule.head).get(first, 1), cause, fix)
+    return Fault(rule.file.real, _lines_of_globs(rule.head).get(first, 1), cause, fix, named=first)
 
 
 def _lines_of_globs(head: Header) -> dict[str, int]:

@@ -13,8 +13,9 @@ from mcp_memory.tuples import NamedTuple
 
 _BLOCK_MARK = re.compile(r"(?im)^<!--[^>\n]{0,80}\b(start|begin|end)\b")
 _MIN_PASSAGE_CHARS = 120
-# Less than this share of either file is an opening or a reminder.
+# Less than both of these is an opening or a reminder. The share is of the longer file.
 _MIN_REPEATED_SHARE = 0.5
+_MIN_REPEATED_CHARS = 4000
 
 
 class _Copy(NamedTuple):
@@ -40,8 +41,8 @@ def duplicates(checkout: Checkout) -> Iterator[Fault]:
 
 
 def _is_slight(copy: Rule, original: Rule, copies: list[_Copy]) -> bool:
-    shorter = min(len(copy.head.body), len(original.head.body))
-    return sum(each.chars for each in copies) < _MIN_REPEATED_SHARE * shorter
+    longer = max(len(copy.head.body), len(original.head.body))
+    return sum(each.chars for each in copies) < min(_MIN_REPEATED_SHARE * longer, _MIN_REPEATED_CHARS)
 
 
 def _is_in_a_managed_block(rule: Rule, line: int) -> bool:
@@ -58,13 +59,13 @@ def _stands_alone(checkout: Checkout, copy: Rule, original: Rule) -> bool:
 
 def _fault(rule: Rule, copies: list[_Copy]) -> Fault:
     first = min(copies)
-    cause = f"This passage is also at {first.original}:{first.original_line}, and one client loads both"
+    cause = f"{rule.dialect.client} loads this passage from {first.original}:{first.original_line} too"
     if len(copies) > 1:
         cause += f"; the file repeats {counted(len(copies), 'passage')} in all"
     # Rules that overlap within one folder were made from one mould.
     is_a_neighbour = parent(first.original) == parent(rule.file.real)
     subject = f"{parent(first.original)}/" if is_a_neighbour else first.original
-    return Fault(rule.file.real, first.line, cause, "Keep one copy", subject)
+    return Fault(rule.file.real, first.line, cause, "Keep one copy", subject, named=f"text of {first.original}")
 
 
 def _copies_by_file(checkout: Checkout, rules: list[Rule]) -> dict[str, list[_Copy]]:

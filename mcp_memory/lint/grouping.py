@@ -7,6 +7,7 @@ from mcp_memory.lint.checkout import Fault
 from mcp_memory.text.plurals import counted
 
 _MAX_FILES_NAMED = 8
+_MAX_THINGS_NAMED = 5
 # A file that is gone is one fault, whether rules link to it or name it.
 _SAME_KIND = {"stale-reference": "broken-link"}
 _OF_DEAD_PATHS = ("stale-reference", "broken-link")
@@ -22,15 +23,36 @@ def grouped(faults: Iterable[tuple[Fault, str]]) -> Iterator[tuple[Fault, str]]:
         else:
             yield fault, check
     for (first, check), *others in _with_lists_joined(by_subject.values()):
-        places = {(other.path, other.line) for other, _ in others} - {(first.path, first.line)}
-        if places:
-            yield first._replace(cause=f"{first.cause} (likewise at {_listed(places)})"), check
-        else:
-            yield first, check
+        yield _standing_for(first, [other for other, _ in others]), check
+
+
+def _standing_for(first: Fault, others: list[Fault]) -> Fault:
+    """It names what else is wrong, so that nobody applies its own fix to another file's place."""
+    places = {(other.path, other.line) for other in others} - {(first.path, first.line)}
+    unlike = [other for other in others if other.named not in ("", first.named)]
+    words = []
+    if unlike:
+        words.append(_things(unlike))
+    if places:
+        words.append(f"at {_listed(places)}")
+    if not words:
+        return first
+    fix = first.fix
+    if any(other.fix != fix for other in unlike):
+        fix += ". Mend the others in the same way"
+    return first._replace(cause=f"{first.cause} (likewise {' '.join(words)})", fix=fix)
+
+
+def _things(faults: list[Fault]) -> str:
+    names = list(dict.fromkeys(fault.named for fault in faults))
+    text = ", ".join(names[:_MAX_THINGS_NAMED])
+    if len(names) > _MAX_THINGS_NAMED:
+        text += f" and {len(names) - _MAX_THINGS_NAMED} more"
+    return text
 
 
 def _with_lists_joined(groups: Iterable[_Group]) -> list[_Group]:
-    """Dead entries that follow each other in a list, and take the same fix, are mended in one edit."""
+    """Dead paths on lines that follow each other, as in a list, and that take the same fix, are one edit."""
     joined: list[_Group] = []
     for group in groups:
         if joined and _goes_on(joined[-1], group):

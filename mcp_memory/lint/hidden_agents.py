@@ -34,9 +34,7 @@ def _hidden_from(checkout: Checkout, dialect: Dialect, hiding: Hiding) -> Iterat
         meant = rules
         base = next(rule.base for rule in checkout.rules if rule.file.path == hider)
         if _is_a_stub(hiding, base, own):
-            # A stub is there to hand over the file beside it, which a mention does not do.
-            reached = pointed_to - {join(base, hiding.hidden)}
-            meant = [rule for rule in rules if rule.file.path in reached or _is_meant(checkout, hiding, rule, own)]
+            meant = [rule for rule in rules if rule.file.path in pointed_to or _is_meant(checkout, hiding, rule, own)]
         if overlooked := [rule for rule in rules if rule not in meant]:
             yield _fault(hiding, hider, overlooked)._replace(subject=hiding.hidden)
         if meant:

@@ -24,14 +24,14 @@ def broken_imports(checkout: Checkout) -> Iterator[Fault]:
         if rule.dialect.imports is None:
             continue
         for mention in rule.document.mentions():
-            if _names_many(checkout, rule, mention):
+            if _is_a_folder_or_glob(checkout, rule, mention):
                 continue
             if fault := _import_fault(checkout, rule, mention.path, mention.line):
                 yield fault
 
 
-def _names_many(checkout: Checkout, rule: Rule, mention: Mention) -> bool:
-    """A folder or a glob only points somewhere. Nobody expects it to be loaded."""
+def _is_a_folder_or_glob(checkout: Checkout, rule: Rule, mention: Mention) -> bool:
+    """It only points somewhere. Nobody expects it to be loaded."""
     if mention.path.endswith("/") or mention.word.removeprefix(mention.path).startswith(("*.", "-*")):
         return True
     return any(os.path.isdir(checkout.repo.absolute(path)) for path in missing.readings(rule, mention.path))
@@ -50,14 +50,17 @@ def _import_fault(checkout: Checkout, rule: Rule, written: str, line: int) -> Fa
     cause = "names no file from this folder"
     if missing.is_outside(from_git_root(checkout.repo, target)):
         cause = "lies outside the repository"
-    fault = Fault(path, line, f"The import @{written} {cause}, so it is skipped", "Correct or remove it", target)
+    cause = f"The import @{written} {cause}, so it is skipped"
+    fault = Fault(path, line, cause, "Correct or remove it", subject=target, named=f"@{written}")
+    if missing.once_tracked(checkout, [target]) and (new := missing.new_name(checkout, target)):
+        return fault._replace(fix=f"It was renamed. Write @{missing.from_rule(rule, new)}")
     meant = next(filter(checkout.has, other_readings), None)
     if meant is None:
         return fault
     if _is_loaded_with(checkout, rule, meant):
         return fault._replace(fix=f"Remove the @, since {meant} is loaded anyway", is_advice=True)
     # All that one file writes as if from another folder are one mistake.
-    fix = f"Write @{posixpath.relpath(meant, parent(path) or '.')}, or drop the @ if it need not be loaded each time"
+    fix = f"Write @{missing.from_rule(rule, meant)}, or drop the @ if it need not be loaded each time"
     return fault._replace(fix=fix, subject=f"/{path}")
 
 

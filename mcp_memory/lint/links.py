@@ -5,12 +5,11 @@ import re
 from collections.abc import Iterator
 from urllib.parse import unquote
 
-from mcp_memory.lint import missing
+from mcp_memory.lint import copies, missing
 from mcp_memory.lint.checkout import Checkout, Fault, Rule
 from mcp_memory.lint.fences import lines_meant_as_code
 from mcp_memory.lint.places import from_git_root, from_project_root
 from mcp_memory.lint.wording import Surroundings
-from mcp_memory.repo.scope import parent
 from mcp_memory.rules.markdown import matches_with_lines
 from mcp_memory.tuples import NamedTuple
 
@@ -26,13 +25,21 @@ _EXAMPLES_LABEL = re.compile(r"(?i)\W*(?:good|bad|right|wrong|(?:in)?correct) ex
 _LINE_NUMBERS = re.compile(r":\d+(?:[-:]\d+)?$")
 
 
+class _Given(NamedTuple):
+    """A link's target, and how the rule speaks of it."""
+
+    target: str
+    line: int
+    is_example: bool = False
+    is_supposed: bool = False  # an example may still name a file that has moved; this names none
+    is_planned: bool = False
+
+
 class _Link(NamedTuple):
     rule: Rule
-    line: int
+    given: _Given
     written: str
     places: list[str]  # where it could lead
-    is_example: bool
-    is_supposed: bool  # an example may still name a file that has moved; this names none
 
 
 def broken_links(checkout: Checkout) -> Iterator[Fault]:
@@ -44,14 +51,17 @@ def broken_links(checkout: Checkout) -> Iterator[Fault]:
     gone = missing.once_tracked(checkout, (place for link in broken for place in link.places))
     for link in broken:
         fault = _fault(checkout, link, gone)
-        yield fault._replace(is_advice=fault.is_advice or link.is_supposed)
+        is_yet_to_come = link.given.is_planned and gone.isdisjoint(link.places)
+        is_advice = fault.is_advice or link.given.is_supposed or is_yet_to_come
+        yield fault._replace(named=link.written, is_advice=is_advice)
 
 
 def _fault(checkout: Checkout, link: _Link, gone: set[str]) -> Fault:
     target = next((place for place in link.places if place in gone), link.places[0])
-    fault = Fault(link.rule.file.real, link.line, f"The link to {link.written} names no file", "Correct or remove it")
+    cause = f"The link to {link.written} names no file"
+    fault = Fault(link.rule.file.real, link.given.line, cause, "Correct or remove it")
     if target in gone and (new := missing.new_name(checkout, target)):
-        return fault._replace(fix=f"It is now {new}", subject=missing.move_of(target, new))
+        return fault._replace(fix=f"It is now {_as_seen_from(link.rule, new)}", subject=missing.move_of(target, new))
     if _HOST_AND_PATH.match(link.written):
         return fault._replace(fix="If it is a web address, write https:// before it")
     if _IN_A_HOME_FOLDER.match(link.written):
@@ -59,11 +69,22 @@ def _fault(checkout: Checkout, link: _Link, gone: set[str]) -> Fault:
     meant = missing.namesake(checkout, target) if posixpath.splitext(target)[1] else None
     subject = _subject(checkout, link, target, gone, meant)
     if meant:
-        return fault._replace(fix=f"{fault.fix}; {meant} exists", subject=subject, is_advice=link.is_example)
+        fix = f"{fault.fix}; {_as_seen_from(link.rule, meant)} exists"
+        return fault._replace(fix=fix, subject=subject, is_advice=link.given.is_example)
     if target in gone:
         return fault._replace(subject=subject)
-    is_stock = checkout.is_copied_for_many_clients(link.rule.file.real)
+    respellings = (path for place in link.places for path in missing.respellings(checkout, place))
+    if respelt := next(filter(checkout.has, respellings), None):
+        fault = fault._replace(fix=f"{fault.fix}; {_as_seen_from(link.rule, respelt)} exists")
+    is_stock = not respelt and bool(copies.for_many_clients(checkout, link.rule.file.real))
     return fault._replace(subject=subject, is_advice=is_stock or _may_mean_no_file_here(checkout, link))
+
+
+def _as_seen_from(rule: Rule, path: str) -> str:
+    relative = missing.from_rule(rule, path)
+    if relative == path:
+        return path
+    return f"{path} ({relative} from here)"
 
 
 def _on_one_machine(checkout: Checkout, link: _Link, fault: Fault) -> Fault:
@@ -76,9 +97,9 @@ def _on_one_machine(checkout: Checkout, link: _Link, fault: Fault) -> Fault:
     if own is None:
         return fault._replace(fix="It is a path on one machine. Correct or remove it", subject=link.written)
     fault = fault._replace(subject="/".join(steps[:_STEPS_TO_A_HOME]))
-    labels = _PATH_AS_LABEL.findall(link.rule.text.split("\n")[link.line - 1])
+    labels = _PATH_AS_LABEL.findall(link.rule.text.split("\n")[link.given.line - 1])
     is_labelled = any(own in missing.readings(link.rule, label) for label in labels)
-    relative = posixpath.relpath(own, parent(link.rule.file.real) or ".")
+    relative = missing.from_rule(link.rule, own)
     return fault._replace(fix=f"It is a path on one machine. Link to {relative}", is_advice=is_labelled)
 
 
@@ -96,29 +117,28 @@ def _subject(checkout: Checkout, link: _Link, target: str, gone: set[str], meant
 def _may_mean_no_file_here(checkout: Checkout, link: _Link) -> bool:
     """As an example does, a web page, a folder that may be made one day, or a file of a checkout beside this one."""
     has_ending = bool(posixpath.splitext(link.written)[1])
-    return link.is_example or not has_ending or missing.is_outside(from_git_root(checkout.repo, link.places[0]))
+    return link.given.is_example or not has_ending or missing.is_outside(from_git_root(checkout.repo, link.places[0]))
 
 
 def _links_to_files(checkout: Checkout, rule: Rule) -> Iterator[_Link]:
-    for target, line, is_example, is_supposed in _targets(rule):
-        if written := _linked_path(target):
+    for given in _targets(rule):
+        if written := _linked_path(given.target):
             places = missing.readings(rule, written)
             if written.startswith("/"):
                 places.append(from_project_root(checkout.repo, written))
-            yield _Link(rule, line, written, places, is_example, is_supposed)
+            yield _Link(rule, given, written, places)
 
 
-def _targets(rule: Rule) -> Iterator[tuple[str, int, bool, bool]]:
-    """Each with its line, whether it is given as an example, and whether it is only supposed."""
+def _targets(rule: Rule) -> Iterator[_Given]:
     for target, line in rule.document.link_definitions():
-        yield target, line, False, False
+        yield _Given(target, line)
     templates = lines_meant_as_code(rule.text)
     for text, first_line in rule.document.prose():
         for link, line in matches_with_lines(_LINK, text, first_line):
             around = Surroundings.around(link)
             is_example = around.gives_an_example or bool(_EXAMPLES_LABEL.match(text))
-            is_planned = around.says_it_is_planned
-            yield link[1].strip("<>"), line, is_example, around.only_supposes or is_planned or line in templates
+            is_supposed = around.only_supposes or line in templates
+            yield _Given(link[1].strip("<>"), line, is_example, is_supposed, around.says_it_is_planned)
 
 
 def _linked_path(target: str) -> str | None:

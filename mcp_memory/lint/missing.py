@@ -3,12 +3,17 @@
 import os
 import posixpath
 from collections.abc import Iterable
+from difflib import get_close_matches
 
 from mcp_memory.errors import GitFailed
 from mcp_memory.lint import places
 from mcp_memory.lint.checkout import Checkout, Rule
 from mcp_memory.repo import renames
 from mcp_memory.repo.scope import join, lineage, nfc, parent
+from mcp_memory.rules.locations import holds_rules
+
+_BACKUP_ENDINGS = ("~", ".bak", ".backup", ".old", ".orig", ".disabled")
+_MIN_LIKENESS = 0.8
 
 
 def prose_rules(checkout: Checkout) -> list[Rule]:
@@ -65,7 +70,7 @@ def once_tracked(checkout: Checkout, paths: Iterable[str]) -> set[str]:
 def new_name(checkout: Checkout, path: str) -> str | None:
     """Not a backup, which is as good as deleted. Nor an empty file, since git takes any new one for a renamed one."""
     new = renames.new_name(checkout.repo, path)
-    if not new or checkout.is_empty_file(new) or new.startswith((f"{path}.", f"{path}~")):
+    if not new or checkout.is_empty_file(new) or new.endswith(_BACKUP_ENDINGS):
         return None
     return new
 
@@ -93,3 +98,22 @@ def namesake(checkout: Checkout, path: str) -> str | None:
     if len(alike) == 1:
         return alike[0]
     return None
+
+
+def respellings(checkout: Checkout, path: str) -> list[str]:
+    """`path` with its first absent step changed to each near spelling that exists, the nearest first."""
+    absent = first_missing(checkout, path)
+    folder = parent(absent)
+    beside = sorted(posixpath.basename(other) for other in checkout.existing if parent(other) == folder)
+    names = get_close_matches(posixpath.basename(absent), beside, cutoff=_MIN_LIKENESS)
+    return [join(folder, name) + path.removeprefix(absent) for name in names]
+
+
+def from_rule(rule: Rule, path: str) -> str:
+    """`path` as a link or an import in the rule must give it."""
+    return posixpath.relpath(path, parent(rule.file.real) or ".")
+
+
+def is_a_spoilt_rule_name(old: str, new: str) -> bool:
+    """Whether a rename only respelt a name that clients load, as one that they do not."""
+    return old.lower() == new.lower() and holds_rules(old) and not holds_rules(new)

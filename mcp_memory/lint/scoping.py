@@ -5,19 +5,29 @@ import re
 from collections.abc import Iterator
 
 from mcp_memory.errors import ProblemCode
+from mcp_memory.lint import missing
 from mcp_memory.lint.checkout import Checkout, Fault
 from mcp_memory.repo.scope import Target, join, match
 from mcp_memory.rules.dialects import DIALECTS
 from mcp_memory.rules.locations import LOCATIONS, holds_rules
 
-# What comes along when a name is copied from prose. A final `~` or `_` switches a file off on purpose.
 _FILES_IN_A_HABIT = 4
+_FOLDERS_OF_PAGES = {"doc", "docs"}
+# What comes along when a name is copied from prose. A final `~` or `_` switches a file off on purpose.
 _STRAY_CHARACTERS = "`'\".,;:)] "
 
 
 def unreadable(checkout: Checkout) -> Iterator[Fault]:
-    for problem in (*checkout.config.problems, *checkout.problems):
-        if problem.code != ProblemCode.BAD_IMPORT:
+    yield from map(Fault.of, checkout.config.problems)
+    for problem in checkout.problems:
+        if problem.code == ProblemCode.BAD_IMPORT:
+            continue
+        if checkout.repo.real(problem.path) is None:
+            # People do this on purpose, as they import a file from their home folder.
+            cause = "It is a symlink to a place outside the repository, which other clones lack"
+            fix = "Link by a relative path inside the repository, or put the text in its place"
+            yield Fault(problem.path, problem.line, cause, fix, is_advice=True)
+        else:
             yield Fault.of(problem)
 
 
@@ -32,9 +42,8 @@ def never_loaded(checkout: Checkout) -> Iterator[Fault]:
 
 def _has_a_loaded_twin(path: str, loaded: set[str]) -> bool:
     """The same name with the right ending, so that renaming it would collide."""
-    folder, name = posixpath.split(path)
-    start = join(folder, name.partition(".")[0] + ".")
-    return not name.startswith(".") and any(other.startswith(start) for other in loaded)
+    stem, _ = posixpath.splitext(path)
+    return any(other.startswith(f"{stem}.") for other in loaded)
 
 
 def _is_pointed_to(checkout: Checkout, path: str) -> bool:
@@ -54,12 +63,17 @@ def _not_in_capitals(checkout: Checkout) -> Iterator[Fault]:
         proper = spellings.get(name.lower())
         if not proper or holds_rules(path) or _is_link_to_a_rule(checkout, path):
             continue
-        # Outside a project's own folder, such a name is more likely a page about agents than a rule for them.
-        if checkout.is_project(folder) or _is_tools_own(folder, proper):
-            # Some clients take any spelling, and whoever has written it so in many folders uses one of them.
-            is_a_habit = len(checkout.by_name[name]) >= _FILES_IN_A_HABIT
+        # Outside a project's own folder, such a name is more likely a page about agents, unless it was a rule once.
+        is_in_place = checkout.is_project(folder) or _is_tools_own(folder, proper)
+        if is_in_place or missing.once_tracked(checkout, [join(folder, proper)]):
             cause = "Most clients load this name only in capitals"
-            yield Fault(path, 1, cause, f"Rename it to {proper}", is_advice=is_a_habit)
+            yield Fault(path, 1, cause, f"Rename it to {proper}", is_advice=_is_a_habit(checkout, name))
+
+
+def _is_a_habit(checkout: Checkout, name: str) -> bool:
+    """Some clients take any spelling, and whoever has written it so in many folders uses one of them."""
+    rules = [path for path in checkout.by_name[name] if _FOLDERS_OF_PAGES.isdisjoint(path.split("/"))]
+    return len(rules) >= _FILES_IN_A_HABIT
 
 
 def _is_link_to_a_rule(checkout: Checkout, path: str) -> bool:

@@ -13,6 +13,7 @@ from mcp_memory.lint.checkout import Checkout, Fault, Rule
 from mcp_memory.lint.wording import Surroundings, heads_a_log
 from mcp_memory.repo.scope import parent
 from mcp_memory.rules.markdown import matches_with_lines
+from mcp_memory.rules.sources import MARKDOWN
 from mcp_memory.tuples import NamedTuple
 
 _ENTRY_FILES = ("index", "__init__", "mod")
@@ -41,11 +42,15 @@ class _Past:
         """Whether the path comes and goes, as a folder of drafts does, or the author wrote with it already gone."""
         try:
             commit = self._commits_of_lines(mention.rule_path).get(mention.line)
-            if commit and not self._git.files_at(commit, [path]):
+            if commit and self._was_gone_at(commit, path):
                 return True
             return self._times_emptied(path) > 1
         except GitFailed:
             return False
+
+    def _was_gone_at(self, commit: str, path: str) -> bool:
+        """Not if it was yet to come, as when a rule is committed just before the file that it names."""
+        return not self._git.files_at(commit, [path]) and bool(self._git.last_commit_touching([path], up_to=commit))
 
 
 def stale_references(checkout: Checkout) -> Iterator[Fault]:
@@ -63,7 +68,7 @@ def stale_references(checkout: Checkout) -> Iterator[Fault]:
         for mention in set(mentions[path]) - reported:
             reported.add(mention)
             fault = _fault(checkout, mention, path, new)
-            yield fault._replace(is_advice=fault.is_advice or _is_meant(past, mention, path, new))
+            yield fault._replace(named=path, is_advice=fault.is_advice or _is_meant(past, mention, path, new))
 
 
 def _is_meant(past: _Past, mention: _Mention, path: str, new: str | None) -> bool:
@@ -88,8 +93,11 @@ def _fault(checkout: Checkout, mention: _Mention, path: str, new: str | None) ->
     inside = [other for other in checkout.paths if parent(other) == folder and other.endswith(ending)]
     if ending and inside and (not new or parent(new) == folder):
         # With an entry file it is still the same module, imported by the same name.
-        is_the_same = any(posixpath.basename(other).removesuffix(ending) in _ENTRY_FILES for other in inside)
+        has_an_entry = any(posixpath.basename(other).removesuffix(ending) in _ENTRY_FILES for other in inside)
+        is_the_same = has_an_entry and ending not in MARKDOWN
         return Fault(*place, f"{path} is now a folder", f"Write {folder}/", subject=folder, is_advice=is_the_same)
+    if new and missing.is_a_spoilt_rule_name(path, new):
+        return Fault(*place, f"{path} was renamed", f"Rename {new} back, since clients skip it", subject=path)
     if new:
         return Fault(*place, f"{path} was renamed", f"Write {new}", subject=missing.move_of(path, new))
     lost = missing.first_missing(checkout, path)

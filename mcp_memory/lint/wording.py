@@ -29,11 +29,14 @@ _PLANNED = re.compile(r"(?i)\b(?:planned|tbd|todo|wip|coming soon|not yet|(?:to|
 _MAKING_BEFORE = re.compile(
     r"(?i)\b(?:(?:re)?(?:creat|generat|produc)(?:e|es|ing)"
     r"|(?:writ(?:es?|ten)|save[sd]?|outputs?)(?: \w+){,2} (?:in)?to)"
-    r"(?:\W|\b(?:an?|the|new|file|at|in)\b)*$"
+    r"(?:[^\w:|]|\b(?:an?|the|new|file|at|in)\b)*$"
 )
+# The whole heading, since "Updating the changelog" heads a rule. A date or a remark may follow.
 _HEADING_OF_A_LOG = re.compile(
-    r"(?i)\b(?:change ?log|(?:recent|latest) (?:changes|updates|work)|(?:change|version|session|update) history"
-    r"|(?:work|session|progress) log|completed)\b"
+    r"""(?ix) [\W\d]* (?: change\ ?log | (?:recent|latest)\ (?:changes|updates|work)
+        | (?:change|version|session|update)\ history | (?:work|session|progress)\ log
+        | (?:recently\ )?completed(?:\ \w+)? | files\ (?:changed|modified|created)(?:\W+(?:and\ )?\w+ed)? )
+    (?: [\W\d]* | \ ?[(:—-].* )"""
 )
 _WARDING_OFF = re.compile(r"(?i)\b(?:not|never|avoid|prevents?|forbid(?:s|den)?)\b|n't\b")
 
@@ -68,8 +71,12 @@ class Surroundings(NamedTuple):
 
     @property
     def gives_a_bad_example(self) -> bool:
-        """What must not be there is rightly absent."""
-        return self.gives_an_example and bool(_WARDING_OFF.search(self.before))
+        """What must not be there is rightly absent. An earlier clause may ward off something else."""
+        lead = _EXAMPLE_BEFORE.search(self.before)
+        if lead is None:
+            return False
+        clause = self.before[: lead.start()].rstrip(", (").rpartition(",")[2]
+        return bool(_WARDING_OFF.search(clause))
 
     @property
     def gives_an_example(self) -> bool:
@@ -78,7 +85,7 @@ class Surroundings(NamedTuple):
 
 def heads_a_log(heading: str) -> bool:
     """What stands below it was true on its day, and is not kept up."""
-    return bool(_HEADING_OF_A_LOG.search(heading))
+    return bool(_HEADING_OF_A_LOG.fullmatch(heading))
 
 
 def _plain(text: str) -> str:

@@ -321,10 +321,10 @@ class Git(GitRunner):
             found.update(dict.fromkeys(paths, day))
         return found
 
-    def last_commit_touching(self, paths: Iterable[str]) -> str | None:
+    def last_commit_touching(self, paths: Iterable[str], up_to: str = "HEAD") -> str | None:
         """Of very many paths, the last to touch some of them."""
         for batch in _batches(paths):
-            if commit := self._line("log", "-1", "--format=%H", "--", *batch):
+            if commit := self._line("log", "-1", "--format=%H", up_to, "--", *batch):
                 return commit
         return None
 
