@@ -60,6 +60,7 @@ def test_a_module_that_is_imported_as_before_is_advice(project):
 
 
 def rename(project, old, new):
+    (project.root / new).parent.mkdir(exist_ok=True)
     project.git("mv", old, new)
     project.commit()
 
@@ -94,6 +95,8 @@ def test_files_that_moved_together_are_all_named_even_on_one_line(project):
     [
         ("AGENTS.md", "Run `bin/setup`.", "bin/setup", "bin/setup.sh", "Write bin/setup.sh"),
         ("web/AGENTS.md", "[It](a.md)", "web/a.md", "web/b.md", "It is now web/b.md (b.md from here)"),
+        ("web/AGENTS.md", "[It](mdc:web/a.md)", "web/a.md", "web/b.md", "It is now web/b.md"),
+        ("AGENTS.md", "See `src/game.c`.", "src/game.c", "src/game/game.c", "Write src/game/game.c"),
         ("web/CLAUDE.md", "@a.md", "web/a.md", "b.md", "It was renamed. Write @../b.md"),
     ],
 )
@@ -108,3 +111,11 @@ def test_a_rule_that_lost_its_capitals_is_to_be_renamed_back(project):
     rename(project, "web/AGENTS.md", "web/agents.md")
     fixes = [finding.fix for finding in lint(project)]
     assert fixes == ["Rename web/agents.md back, since clients skip it", "Rename it to AGENTS.md"]
+
+
+@pytest.mark.parametrize(("namesake", "hint"), [("docs/guides/setup.md", True), ("web/setup.md", False)])
+def test_a_deleted_files_namesake_is_offered_if_it_is_near(project, namesake, hint):
+    commit(project, {"AGENTS.md": "See `docs/setup.md`.", "docs/setup.md": "Old\n"})
+    delete(project, "docs/setup.md")
+    [finding] = lint(project, {namesake: "New"})
+    assert (namesake in finding.fix) == hint

@@ -110,7 +110,7 @@ def test_a_glob_whose_folder_moved_is_advice_beside_one_that_matches(project):
         (RULE, "web/**/*.js", "it once matched web/src/old.js"),
         (RULE, "web/srcs/*.ts", "web/src exists"),
         (RULE, "src/*.ts", "web/src exists"),
-        (f"web/{RULE}", "web/src/*.ts", "web/src exists"),
+        (f"web/{RULE}", "web/src/*.ts", "it starts at the root, but this rule's globs are read from web"),
         (RULE, "src/*.component.ts", None),
         (RULE, "**/*.{clj,cljs}", None),
         (RULE, "**/flows/**/*.ts", None),

@@ -15,7 +15,7 @@ from mcp_memory.lint import missing
 from mcp_memory.lint.checkout import Checkout, Fault, Rule
 from mcp_memory.repo import renames
 from mcp_memory.repo.glob_braces import split_outside_braces
-from mcp_memory.repo.scope import Pattern, Scope, Target, holds, match
+from mcp_memory.repo.scope import Pattern, Scope, Target, holds, join, match
 from mcp_memory.rules.dialects import SCOPE_KEYS
 from mcp_memory.rules.header import Header
 
@@ -40,7 +40,7 @@ class _Evidence:
         for pattern in patterns:
             for folder in self._stand_ins(rule, pattern.prefix):
                 if self._would_match_in(folder, pattern):
-                    return f"{folder} exists"
+                    return _exists(rule, pattern, folder)
         # A glob for a kind of file, in any folder, is right again as soon as there is one.
         in_a_folder = tuple(pattern for pattern in patterns if pattern.prefix != rule.base)
         for path in self._deleted if in_a_folder else ():
@@ -72,6 +72,12 @@ class _Evidence:
     def _would_match_in(self, folder: str, pattern: Pattern) -> bool:
         tails = (path.removeprefix(folder) for path in self._checkout.paths if holds(folder, path))
         return any(match((pattern,), Target(pattern.prefix + tail)) for tail in tails)
+
+
+def _exists(rule: Rule, pattern: Pattern, folder: str) -> str:
+    if rule.base and join(rule.base, folder) == pattern.prefix:
+        return f"it starts at the root, but this rule's globs are read from {rule.base}"
+    return f"{folder} exists"
 
 
 def dead_globs(checkout: Checkout) -> Iterator[Fault]:

@@ -17,6 +17,7 @@ _LINK = re.compile(r"(?<![\w\]])\[[^\]\n]*\]\(\s*(<[^>\n]+>|(?:[^\s()]|\([^\s()]
 _PATH_AS_LABEL = re.compile(r"\[`?([^\]\s`]+)`?\]\(")
 _IN_A_HOME_FOLDER = re.compile(r"/(?:Users|home)/[^/]+/")
 _STEPS_TO_A_HOME = 3
+_FROM_THE_ROOT = ("mdc:", "/")
 _HAS_FOLDER_OR_ENDING = re.compile(r"/|\.\w+$")
 _URL_OR_PLACEHOLDER = re.compile(r"^[\w+-]+:|^//|^~|[<{$*\0]|\.\.\.|(?:^|/)path/to/")
 _SITE_ROUTE = re.compile(r"/[^.]*")
@@ -61,7 +62,7 @@ def _fault(checkout: Checkout, link: _Link, gone: set[str]) -> Fault:
     cause = f"The link to {link.written} names no file"
     fault = Fault(link.rule.file.real, link.given.line, cause, "Correct or remove it")
     if target in gone and (new := missing.new_name(checkout, target)):
-        return fault._replace(fix=f"It is now {_as_seen_from(link.rule, new)}", subject=missing.move_of(target, new))
+        return fault._replace(fix=f"It is now {_as_seen_from(link, new)}", subject=missing.move_of(target, new))
     if _HOST_AND_PATH.match(link.written):
         return fault._replace(fix="If it is a web address, write https:// before it")
     if _IN_A_HOME_FOLDER.match(link.written):
@@ -69,20 +70,20 @@ def _fault(checkout: Checkout, link: _Link, gone: set[str]) -> Fault:
     meant = missing.namesake(checkout, target) if posixpath.splitext(target)[1] else None
     subject = _subject(checkout, link, target, gone, meant)
     if meant:
-        fix = f"{fault.fix}; {_as_seen_from(link.rule, meant)} exists"
+        fix = f"{fault.fix}; {_as_seen_from(link, meant)} exists"
         return fault._replace(fix=fix, subject=subject, is_advice=link.given.is_example)
     if target in gone:
         return fault._replace(subject=subject)
     respellings = (path for place in link.places for path in missing.respellings(checkout, place))
     if respelt := next(filter(checkout.has, respellings), None):
-        fault = fault._replace(fix=f"{fault.fix}; {_as_seen_from(link.rule, respelt)} exists")
+        fault = fault._replace(fix=f"{fault.fix}; {_as_seen_from(link, respelt)} exists")
     is_stock = not respelt and bool(copies.for_many_clients(checkout, link.rule.file.real))
     return fault._replace(subject=subject, is_advice=is_stock or _may_mean_no_file_here(checkout, link))
 
 
-def _as_seen_from(rule: Rule, path: str) -> str:
-    relative = missing.from_rule(rule, path)
-    if relative == path:
+def _as_seen_from(link: _Link, path: str) -> str:
+    relative = missing.from_rule(link.rule, path)
+    if relative == path or link.given.target.startswith(_FROM_THE_ROOT):
         return path
     return f"{path} ({relative} from here)"
 

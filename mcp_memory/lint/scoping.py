@@ -37,7 +37,8 @@ def never_loaded(checkout: Checkout) -> Iterator[Fault]:
         if fault.path not in loaded and not match(checkout.config.exclude, Target(fault.path)):
             is_idle = _is_pointed_to(checkout, fault.path) or checkout.is_empty_file(fault.path)
             is_idle = is_idle or _has_a_loaded_twin(fault.path, loaded)
-            yield fault._replace(subject=fault.cause, is_advice=fault.is_advice or is_idle)
+            name = posixpath.basename(fault.path)
+            yield fault._replace(subject=fault.cause, named=name, is_advice=fault.is_advice or is_idle)
 
 
 def _has_a_loaded_twin(path: str, loaded: set[str]) -> bool:
@@ -66,7 +67,7 @@ def _not_in_capitals(checkout: Checkout) -> Iterator[Fault]:
         # Outside a project's own folder, such a name is more likely a page about agents, unless it was a rule once.
         is_in_place = checkout.is_project(folder) or _is_tools_own(folder, proper)
         if is_in_place or missing.once_tracked(checkout, [join(folder, proper)]):
-            cause = "Most clients load this name only in capitals"
+            cause = "Most clients load this name only with its exact capitals"
             yield Fault(path, 1, cause, f"Rename it to {proper}", is_advice=_is_a_habit(checkout, name))
 
 

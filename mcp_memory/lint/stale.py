@@ -11,7 +11,7 @@ from mcp_memory.errors import GitFailed
 from mcp_memory.lint import missing
 from mcp_memory.lint.checkout import Checkout, Fault, Rule
 from mcp_memory.lint.wording import Surroundings, heads_a_log
-from mcp_memory.repo.scope import parent
+from mcp_memory.repo.scope import holds, join, parent
 from mcp_memory.rules.markdown import matches_with_lines
 from mcp_memory.rules.sources import MARKDOWN
 from mcp_memory.tuples import NamedTuple
@@ -91,7 +91,8 @@ def _fault(checkout: Checkout, mention: _Mention, path: str, new: str | None) ->
     place = mention.rule_path, mention.line
     folder, ending = posixpath.splitext(path)
     inside = [other for other in checkout.paths if parent(other) == folder and other.endswith(ending)]
-    if ending and inside and (not new or parent(new) == folder):
+    only_moved = new == join(folder, posixpath.basename(path))
+    if ending and inside and not only_moved and (not new or parent(new) == folder):
         # With an entry file it is still the same module, imported by the same name.
         has_an_entry = any(posixpath.basename(other).removesuffix(ending) in _ENTRY_FILES for other in inside)
         is_the_same = has_an_entry and ending not in MARKDOWN
@@ -106,9 +107,15 @@ def _fault(checkout: Checkout, mention: _Mention, path: str, new: str | None) ->
         cause += f", as was all of {lost}"
     fix = "Update the rule"
     meant = missing.namesake(checkout, path) if ending else None
-    if meant and posixpath.basename(parent(meant)) in parent(path).split("/"):
+    if meant and _is_near(meant, parent(path)):
         fix += f"; {meant} exists"
     return Fault(*place, cause, fix, subject=lost)
+
+
+def _is_near(path: str, folder: str) -> bool:
+    """Below the folder, or in one with a name from its path. Any other namesake is more likely a stranger."""
+    is_below = bool(folder) and holds(folder, path)
+    return is_below or posixpath.basename(parent(path)) in folder.split("/")
 
 
 def _mentions_of_missing_files(checkout: Checkout) -> dict[str, list[_Mention]]:

@@ -105,6 +105,7 @@ LOOKALIKES = {
     "a table of tokenizers": "| Model | Token |⏎|---|---|⏎| gpt-4o | o200k_base |",
     "a default as a fallback": "DB_PASSWORD=${DB_PASSWORD:-changeme}",
     "a standard in bold": "**Passkeys + ERC-4337**: the authentication flow.",
+    "two measures": "The account allows 60s@720p.",
     "a seed": "RANDOM_SEED=«digits 10»",
 }
 ORDERS = {
