@@ -26,7 +26,7 @@ STORE_WITHOUT_GIT = f"{MEMORY_FOLDER}/local"
 SESSIONS_FOLDER = "sessions"  # among the shared caches
 EVIDENCE_FOLDERS = ("evidence", "evidence-waiting")  # among a worktree's caches
 # Raise the number when what a cache holds changes: its schema, a parser, screening or the analysis of text.
-CACHE_LAYOUT = f"layout-{__version__}-55"
+CACHE_LAYOUT = f"layout-{__version__}-56"
 
 
 class Repo:

@@ -182,6 +182,11 @@ def test_a_lookalike_is_spared(text):
     assert credentials.find(fill(text).text) is None
 
 
+@pytest.mark.parametrize("password", ["1qaz@" + "2wsx", "2024Shop@" + "99x"])
+def test_a_password_is_not_taken_for_two_measures(password):
+    assert credentials.find(f"The admin account uses {password}")
+
+
 def test_a_finding_names_its_line():
     assert credentials.find(fill("İİİİİİİİ⏎two⏎DB_PASS=«plain»").text).line == 3
 

@@ -25,10 +25,10 @@ _MIN_UNNAMED_KEY_CHARS = 32
 _MIN_GENERATED_PASSWORD_CHARS = 12
 
 _WITH_A_SYMBOL = r"(?=.*[A-Za-z].*[A-Za-z])(?=.*\d)(?=.*[!@#$%^&*])[A-Za-z0-9][\w!@#$%^&*+~-]{7,39}"
-# An issue, a selector, a version, a glob, an escape, a formula, a resource or two measures.
+# An issue, a selector, a version, a glob, an escape, a formula, a resource or a video's measures.
 _OTHER_USE_OF_A_SYMBOL = (
     r"[\w-]*[A-Za-z]{2}#[A-Z]?\d+|[a-z]+#[a-z-]+\d|[a-z][\w-]*@[\w-]+|.*[_-]\*.*|.*\*[_-].*|.*%[0-9A-F]{2}.*"
-    r"|[a-z\d*^]+|.*-[0-9a-f]{8}-.*|\d+[A-Za-z]{1,4}@\d+[A-Za-z]{1,4}"
+    r"|[a-z\d*^]+|.*-[0-9a-f]{8}-.*|\d+(?:m?s|[pkK])@\d+(?:[pkK]|fps|Hz)"
 )
 _WORDS_AND_A_NUMBER = r"[A-Za-z][a-z]{2,}(?:[_-]?[A-Za-z][a-z]{2,}){0,3}[_-]?\d{2,4}"
 _KEY = r"(?!AAAA[BCE])[A-Za-z0-9][\w+/-]*(?:\.[\w-]{16,})*={0,2}"  # public SSH keys start with AAAA
