@@ -9,6 +9,7 @@ from mcp_memory.intake import admission, drafting, journaling
 from mcp_memory.intake.receipt import Proposal
 from mcp_memory.notes.record import Kind
 from mcp_memory.repo import paths
+from mcp_memory.text.plurals import first_few
 from mcp_memory.workspace import Workspace
 
 _MAX_MODULES = 5
@@ -54,7 +55,4 @@ def _account(edited: list[str]) -> str:
 
 
 def files_named(edited: list[str]) -> str:
-    named = ", ".join(edited[:_FILES_NAMED])
-    if len(edited) > _FILES_NAMED:
-        named += f" and {len(edited) - _FILES_NAMED} more"
-    return named
+    return first_few(edited, _FILES_NAMED)

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from mcp_memory.lint.checkout import Fault
-from mcp_memory.text.plurals import counted
+from mcp_memory.text.plurals import counted, first_few
 
 _MAX_FILES_NAMED = 8
 _MAX_THINGS_NAMED = 5
@@ -32,7 +32,8 @@ def _standing_for(first: Fault, others: list[Fault]) -> Fault:
     unlike = [other for other in others if other.named not in ("", first.named)]
     words = []
     if unlike:
-        words.append(_things(unlike))
+        names = list(dict.fromkeys(other.named for other in unlike))
+        words.append(first_few(names, _MAX_THINGS_NAMED))
     if places:
         words.append(f"at {_listed(places)}")
     if not words:
@@ -41,14 +42,6 @@ def _standing_for(first: Fault, others: list[Fault]) -> Fault:
     if any(other.fix != fix for other in unlike):
         fix += ". Mend the others in the same way"
     return first._replace(cause=f"{first.cause} (likewise {' '.join(words)})", fix=fix)
-
-
-def _things(faults: list[Fault]) -> str:
-    names = list(dict.fromkeys(fault.named for fault in faults))
-    text = ", ".join(names[:_MAX_THINGS_NAMED])
-    if len(names) > _MAX_THINGS_NAMED:
-        text += f" and {len(names) - _MAX_THINGS_NAMED} more"
-    return text
 
 
 def _with_lists_joined(groups: Iterable[_Group]) -> list[_Group]:

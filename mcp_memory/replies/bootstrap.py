@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from mcp_memory.replies import blocks, scope_check
 from mcp_memory.text.characters import one_line
-from mcp_memory.text.plurals import counted
+from mcp_memory.text.plurals import counted, first_few
 from mcp_memory.tuples import NamedTuple
 
 MAX_CHARS = 16_000  # what the parts below come to at most
@@ -73,9 +73,7 @@ def fitted(items: Iterable[Item], count: int, max_chars: int) -> Portion:
 
 
 def fix(commit: str, day: str, files: Sequence[str], message: str) -> str:
-    names = ", ".join(map(_path, files[:_LISTED_FILES]))
-    if len(files) > _LISTED_FILES:
-        names += f" and {len(files) - _LISTED_FILES} more"
+    names = first_few([_path(file) for file in files], _LISTED_FILES)
     lines = "\n".join(map(one_line, message.splitlines()))
     return f"[{commit[:_HASH_CHARS]}] {day}, {names}\n{blocks.quoted(lines)}"
 
@@ -133,10 +131,8 @@ def _closing(handover: Handover) -> Iterator[str]:
     else:
         yield "That is all for this folder. A later run brings only new commits and changed rules."
     if handover.below:
-        busiest = handover.below.most_common(_LISTED_FOLDERS)
-        names = ", ".join(f"{_path(folder)} ({count})" for folder, count in busiest)
-        if len(handover.below) > len(busiest):
-            names += f" and {len(handover.below) - len(busiest)} more"
+        busiest_first = [f"{_path(folder)} ({count})" for folder, count in handover.below.most_common()]
+        names = first_few(busiest_first, _LISTED_FOLDERS)
         yield f"Folders with fixes of their own, to give as active_file: {names}."
 
 

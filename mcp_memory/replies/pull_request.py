@@ -6,7 +6,7 @@ from mcp_memory.guards.objections import Objection
 from mcp_memory.replies import data
 from mcp_memory.reports.results import BranchReport, BranchRow
 from mcp_memory.text.characters import one_line
-from mcp_memory.text.plurals import counted
+from mcp_memory.text.plurals import counted, first_few
 
 _FILES_NAMED = 3
 _MAX_ROWS = 50
@@ -62,10 +62,7 @@ def _row(row: BranchRow, total: int) -> str:
 def _files(files: list[str], total: int) -> str:
     if len(files) == total > 1:
         return "every changed file"
-    text = ", ".join(map(_code, files[:_FILES_NAMED]))
-    if len(files) > _FILES_NAMED:
-        text += f" and {len(files) - _FILES_NAMED} more"
-    return text
+    return first_few([_code(file) for file in files], _FILES_NAMED)
 
 
 def _code(text: str) -> str:
