@@ -140,6 +140,15 @@ class Checkout:
             found[path.rpartition("/")[2]].append(path)
         return dict(found)
 
+    @cached_property
+    def names_by_folder(self) -> dict[str, list[str]]:
+        """Of the files and folders directly in each."""
+        found = defaultdict(list)
+        for path in self.existing:
+            folder, _, name = path.rpartition("/")
+            found[folder].append(name)
+        return dict(found)
+
     def is_project(self, folder: str) -> bool:
         return not folder or any(self.has(join(folder, name)) for name in MANIFESTS)
 

@@ -104,7 +104,7 @@ def respellings(checkout: Checkout, path: str) -> list[str]:
     """`path` with its first absent step changed to each near spelling that exists, the nearest first."""
     absent = first_missing(checkout, path)
     folder = parent(absent)
-    beside = sorted(posixpath.basename(other) for other in checkout.existing if parent(other) == folder)
+    beside = checkout.names_by_folder.get(folder, [])
     names = get_close_matches(posixpath.basename(absent), beside, cutoff=_MIN_LIKENESS)
     return [join(folder, name) + path.removeprefix(absent) for name in names]
 

@@ -54,6 +54,19 @@ def _is_pointed_to(checkout: Checkout, path: str) -> bool:
 
 
 def _not_in_capitals(checkout: Checkout) -> Iterator[Fault]:
+    proper_paths = dict(_with_proper_paths(checkout))
+    former_rules = missing.once_tracked(checkout, proper_paths.values())
+    for path, proper_path in proper_paths.items():
+        folder, proper = posixpath.split(proper_path)
+        # Outside a project's own folder, such a name is more likely a page about agents, unless it was a rule once.
+        if checkout.is_project(folder) or _is_tools_own(folder, proper) or proper_path in former_rules:
+            cause = "Most clients load this name only with its exact capitals"
+            is_a_habit = _is_a_habit(checkout, posixpath.basename(path))
+            yield Fault(path, 1, cause, f"Rename it to {proper}", is_advice=is_a_habit)
+
+
+def _with_proper_paths(checkout: Checkout) -> Iterator[tuple[str, str]]:
+    """Each file whose name is a rule's but for its capitals, and the path that it should have."""
     spellings = {}
     for dialect in DIALECTS:
         stem, _ = posixpath.splitext(dialect.lone_file)
@@ -62,13 +75,8 @@ def _not_in_capitals(checkout: Checkout) -> Iterator[Fault]:
     for path in checkout.paths:
         folder, _, name = path.rpartition("/")
         proper = spellings.get(name.lower())
-        if not proper or holds_rules(path) or _is_link_to_a_rule(checkout, path):
-            continue
-        # Outside a project's own folder, such a name is more likely a page about agents, unless it was a rule once.
-        is_in_place = checkout.is_project(folder) or _is_tools_own(folder, proper)
-        if is_in_place or missing.once_tracked(checkout, [join(folder, proper)]):
-            cause = "Most clients load this name only with its exact capitals"
-            yield Fault(path, 1, cause, f"Rename it to {proper}", is_advice=_is_a_habit(checkout, name))
+        if proper and not holds_rules(path) and not _is_link_to_a_rule(checkout, path):
+            yield path, join(folder, proper)
 
 
 def _is_a_habit(checkout: Checkout, name: str) -> bool:
